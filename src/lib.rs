@@ -2,27 +2,20 @@
 //!
 //! The command line is the whole interface; see `docs/architecture.md` for a map of the code.
 
-mod audit;
-mod blueprint;
-mod boundary;
 mod build;
+mod checks;
 mod claude;
 mod cli;
-mod compose;
-mod demo;
-mod doctor;
-mod graph;
 mod guard;
 mod hook;
-mod kit;
 mod policy;
 mod project;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
 mod report;
-mod schema;
-mod setup;
 mod shell;
+mod source;
+mod tools;
 mod turn;
 mod workspace;
 

@@ -7,13 +7,15 @@
 use std::path::{Component, PathBuf};
 use std::sync::LazyLock;
 
-use crate::boundary::{self, Rules};
+use crate::checks::boundaries::{self, Rules};
+use crate::checks::schema;
+use crate::claude;
 use crate::claude::{Event, answer, frontmatter};
 use crate::hook::{self, Mode};
 use crate::policy::guard::Guard;
 use crate::project::Project;
+use crate::shell;
 use crate::workspace::{POLICY_FILE, RULES_FILE, Root, path, store};
-use crate::{claude, schema, shell};
 
 pub struct Property {
     pub name: &'static str,
@@ -84,10 +86,10 @@ fn rules(input: &str) {
     let Ok(rules) = Rules::parse(text) else { return };
     rules.warnings();
     for file in ["a/A.java", "a/A.kt", "src/a.rs"] {
-        for violation in boundary::violations(&rules, file, source).unwrap_or_default() {
+        for violation in boundaries::violations(&rules, file, source).unwrap_or_default() {
             violation.finding(file, source);
         }
-        assert!(boundary::new_violations(&rules, file, Some(source), source).unwrap_or_default().is_empty());
+        assert!(boundaries::new_violations(&rules, file, Some(source), source).unwrap_or_default().is_empty());
     }
 }
 

@@ -4,7 +4,7 @@ use super::maven::Reactor;
 use super::pom::Role;
 use super::tool::Build;
 use super::{Tool, gradle};
-use crate::boundary::tokens;
+use crate::source::tokens;
 use crate::workspace::text;
 
 const BOOT_GROUP: &str = "org.springframework.boot";

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::model::{self, Model, Module, Presence};
-use crate::boundary::tokens;
+use crate::source::tokens;
 use crate::workspace::{path, text};
 
 pub const SETTINGS_FILES: [&str; 2] = ["settings.gradle.kts", "settings.gradle"];

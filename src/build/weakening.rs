@@ -6,7 +6,7 @@ use super::pom::{content, name, xml};
 use super::selection::is_source;
 use super::signs::{SIGNS, brief};
 use super::{gradle, model};
-use crate::boundary::tokens;
+use crate::source::tokens;
 
 /// A changed file. A side on which it does not exist is empty.
 pub struct Edited {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::{Exit, hook, init, output, stdin};
-use crate::audit::{self, Trail, genesis};
 use crate::claude::EventName;
 use crate::hook::Mode;
 use crate::project::Project;
 use crate::report::words;
+use crate::tools::audit::{self, Trail, genesis};
 use crate::workspace::Root;
 
 /// Keep a trail of what each skill or agent run did and spent

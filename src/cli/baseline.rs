@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Exit, output, targets};
-use crate::boundary::baseline::Baseline;
-use crate::project::{Project, boundaries};
+use crate::checks::boundaries::baseline::Baseline;
+use crate::project::{Project, scan};
 use crate::report::{Finding, words};
 use crate::workspace::{BASELINE_FILE, store, text};
 
@@ -29,12 +29,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     let stored = text::read(&project.root.guard_file(BASELINE_FILE)).context(BASELINE_FILE)?;
     let old = read(&project, stored.as_deref().unwrap_or_default())?;
 
-    let survey = boundaries::survey(&project.root, rules, &boundaries::own_files(&project.root)?);
+    let survey = scan::survey(&project.root, rules, &scan::own_files(&project.root)?);
     if !survey.unchecked.is_empty() {
         // Their entries would look fixed.
         bail!(unreadable("the baseline is unchanged, since some files cannot be checked", &survey.unchecked));
     }
-    let comparison = boundaries::compare(&project.root, &old, &survey.offenders);
+    let comparison = scan::compare(&project.root, &old, &survey.offenders);
     let grows = args.grow || stored.is_none();
     let new = if grows { comparison.accepting_all() } else { Baseline::of(comparison.kept.clone()) };
 
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// After a conflict, both sides count: whatever either of them fixed then drops out as stale.
 fn read(project: &Project, stored: &str) -> Result<Baseline> {
-    let whole = || boundaries::baseline(project).map_err(|faults| unreadable("repair or delete the baseline", &faults));
+    let whole = || scan::baseline(project).map_err(|faults| unreadable("repair or delete the baseline", &faults));
     Baseline::of_conflict(stored).map_or_else(whole, Ok)
 }
 

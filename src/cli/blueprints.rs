@@ -4,10 +4,10 @@ use anyhow::{Result, anyhow};
 
 use super::output::{self, BOLD, paint};
 use super::{Exit, init};
-use crate::blueprint;
 use crate::project::Project;
 use crate::report::words;
-use crate::setup;
+use crate::tools::blueprint;
+use crate::tools::setup;
 
 const EXAMPLE_PACKAGE: &str = "com.example";
 

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, anyhow};
 use super::{Exit, init, output};
 use crate::project::Project;
 use crate::report::words;
+use crate::tools::blueprint;
+use crate::tools::setup;
 use crate::workspace::{RULES_FILE, Root, env, store};
-use crate::{blueprint, setup};
 
 /// Write a project's rules from a blueprint, replacing those it has
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Exit, hook, output, stdin, targets};
 use crate::claude::EventName;
 use crate::hook::Mode;
-use crate::project::boundaries::{self, Scan};
+use crate::project::scan::{self, Scan};
 use crate::report::{Format, words};
 
 /// Check source files against the boundary rules
@@ -33,7 +33,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let groups = targets::by_project(&args.paths)?;
     let mut all = Scan::default();
     for group in &groups {
-        let scan = boundaries::scan(&group.project, &group.paths)?;
+        let scan = scan::scan(&group.project, &group.paths)?;
         all.findings.extend(scan.findings);
         all.accepted.extend(scan.accepted);
         all.files += scan.files;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Exit, hook, output, stdin, targets};
+use crate::checks::compose;
 use crate::claude::EventName;
-use crate::compose;
 use crate::hook::Mode;
 use crate::report::Format;
 

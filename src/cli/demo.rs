@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output::{self, BOLD, GREEN, RED, paint};
 use super::{Exit, doctor};
-use crate::demo::{Demo, SCENES};
+use crate::tools::demo::{Demo, SCENES};
 
 pub fn run() -> Result<Exit> {
     let demo = Demo::set_up()?;

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::output::{self, GREEN, RED, YELLOW, paint};
 use super::{Exit, targets};
-use crate::doctor::{self, Line, Report, Status};
 use crate::report::{self, Finding, Format, Position, words};
+use crate::tools::doctor::{self, Line, Report, Status};
 
 const MOST_SHOWN: usize = 6;
 

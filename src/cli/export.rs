@@ -5,10 +5,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, init, output};
+use crate::checks::schema;
 use crate::project::Project;
 use crate::report::{Finding, words};
+use crate::tools::blueprint;
+use crate::tools::kit;
+use crate::tools::setup;
 use crate::workspace::{Root, env};
-use crate::{blueprint, kit, schema, setup};
 
 /// Write the skills, agents and rules of the spec pipeline into a project, with its policy and hooks
 #[derive(clap::Args)]

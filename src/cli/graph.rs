@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::{Exit, init, output};
-use crate::graph::{self, Format};
 use crate::project::Project;
 use crate::report::words;
+use crate::tools::graph::{self, Format};
 
 /// Show the layers and modules, with their dependencies, violations and cycles
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::Exit;
 use super::output::{self, GREEN, YELLOW, paint};
-use crate::setup::{self, Options, Plan};
+use crate::tools::setup::{self, Options, Plan};
 use crate::workspace::{RULES_FILE, Root};
 
 /// Set a project up: write its rules, register the hook, and prove that it refuses

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, hook, output, stdin, targets};
+use crate::checks::schema;
 use crate::claude::EventName;
 use crate::hook::Mode;
 use crate::report::{Format, words};
-use crate::schema;
 
 /// Check skills, agents, rules, settings, .mcp.json and the policy
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Exit, init, output};
 use crate::project::Project;
-use crate::setup;
+use crate::tools::setup;
 
 /// Take archhook's registrations out of a project; its rules and policy stay
 #[derive(clap::Args)]

@@ -9,7 +9,7 @@ use super::spec::{self, InUseCase, Steps};
 use super::{Territory, checklist, place, protected};
 use crate::policy::Policy;
 use crate::policy::guard::Guard;
-use crate::project::{Project, boundaries};
+use crate::project::{Project, scan};
 use crate::report::{Finding, Refusal};
 use crate::turn::{self, Change, ChangeSet};
 use crate::workspace::{AUDIT_DIR, GUARD_FILES, LOCAL_SETTINGS_FILE, glob, path, text};
@@ -98,9 +98,9 @@ impl<'a> Sweep<'a> {
         for change in self.set.changes.iter().filter(|change| change.exists && rules.may_cover(&change.path)) {
             let Some(now) = self.now(change)? else { continue };
             // The earlier text costs a git process, and most files break nothing.
-            if !boundaries::added(self.project, &change.path, None, &now).is_empty() {
+            if !scan::added(self.project, &change.path, None, &now).is_empty() {
                 let before = if change.existed { self.before(change)? } else { self.before_move(change)? };
-                findings.extend(boundaries::added(self.project, &change.path, before.as_deref(), &now));
+                findings.extend(scan::added(self.project, &change.path, before.as_deref(), &now));
             }
         }
         Ok(findings)
@@ -112,7 +112,7 @@ impl<'a> Sweep<'a> {
         let Some(old) = self.set.changes.iter().find(|old| !old.exists && name(old) == name(new)) else {
             return Ok(None);
         };
-        Ok(self.before(old)?.filter(|text| !boundaries::added(self.project, &old.path, None, text).is_empty()))
+        Ok(self.before(old)?.filter(|text| !scan::added(self.project, &old.path, None, text).is_empty()))
     }
 
     fn is_admitted(&self, change: &Change) -> Result<bool> {

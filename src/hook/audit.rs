@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Context, Mode};
-use crate::audit::{self, Entry, Note, Opening, Pause, PieceKind, Recorder, Redactor, Trail};
 use crate::claude::{Kind, Tool, ToolCall};
 use crate::guard::{self, skills};
 use crate::policy::audit::Redact;
 use crate::report::Verdict;
+use crate::tools::audit::{self, Entry, Note, Opening, Pause, PieceKind, Recorder, Redactor, Trail};
 use crate::workspace::{AUDIT_DIR, LOCAL_SETTINGS_FILE, git, path, text};
 
 struct Scribe<'a, 'event> {

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Context, Mode};
 use crate::claude::Kind;
-use crate::project::boundaries;
+use crate::project::scan;
 use crate::report::{Finding, Refusal, Verdict, words};
 
 const MOST_SHOWN: usize = 8;
@@ -23,7 +23,7 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let on_disk = match write.on_disk() {
         Ok(text) => text,
         Err(cause) if cause.kind() == std::io::ErrorKind::FileTooLarge => {
-            verdict.refuse(Refusal::new("limit", boundaries::unchecked(&write.file, cause).to_string()));
+            verdict.refuse(Refusal::new("limit", scan::unchecked(&write.file, cause).to_string()));
             return Ok(());
         }
         Err(cause) => bail!("{}: {cause}", write.file),
@@ -33,7 +33,7 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
         None => (on_disk, write.outcome(), "archhook refused this write"),
         Some(original) => (original.as_deref(), on_disk, "archhook: the file just written must be corrected"),
     };
-    let findings = after.map(|after| boundaries::added(&write.project, &write.file, before, after)).unwrap_or_default();
+    let findings = after.map(|after| scan::added(&write.project, &write.file, before, after)).unwrap_or_default();
     if !findings.is_empty() {
         verdict.refuse(refusal(heading, &findings));
     }

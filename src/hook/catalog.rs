@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::Context;
 use crate::claude::Kind;
-use crate::kit::catalog::{CLIENT_LIMIT, Catalog, length};
 use crate::policy::kit::SubagentContext;
 use crate::report::Verdict;
+use crate::tools::kit::catalog::{CLIENT_LIMIT, Catalog, length};
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let (Kind::SubagentStart, Some(agent)) = (&context.event.kind, &context.event.agent.name) else { return Ok(()) };

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Context, Mode};
+use crate::checks::compose::Gate;
 use crate::claude::Kind;
-use crate::compose::Gate;
 use crate::report::{Finding, Refusal, Verdict, words};
 use crate::turn::ChangeSet;
 use crate::workspace::text;
@@ -19,7 +19,7 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
         Mode::Hook => of_turn(context)?,
         // Nerviz's gate speaks once a turn.
         _ if context.event.continued => Vec::new(),
-        _ => crate::compose::inspect(&context.working_project(), true)?.unwrap_or_default(),
+        _ => crate::checks::compose::inspect(&context.working_project(), true)?.unwrap_or_default(),
     };
     let (errors, warnings): (Vec<_>, Vec<_>) = findings.into_iter().partition(Finding::is_error);
     if !warnings.is_empty() {

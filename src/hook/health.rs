@@ -3,11 +3,15 @@
 use anyhow::Result;
 
 use super::{Context, Mode};
+use crate::build;
+use crate::checks::compose;
 use crate::claude::Kind;
 use crate::claude::sample::StopReport;
 use crate::policy::Version;
 use crate::report::Verdict;
-use crate::{audit, build, compose, doctor, setup};
+use crate::tools::audit;
+use crate::tools::doctor;
+use crate::tools::setup;
 
 #[expect(clippy::unnecessary_wraps, reason = "every sensor has this signature")]
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {

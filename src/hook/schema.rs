@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{Changes, Context, Mode};
+use crate::checks::schema;
 use crate::claude::Kind;
 use crate::report::{Finding, Refusal, Verdict, words};
-use crate::schema;
 use crate::workspace::text;
 
 const MOST_SHOWN: usize = 8;

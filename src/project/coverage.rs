@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::boundaries;
-use crate::boundary::{self, Rule, Rules, packages};
+use super::scan;
+use crate::checks::boundaries::{self, Rule, Rules};
 use crate::report::{Check, Finding, Position, Severity};
+use crate::source::{self, packages};
 use crate::workspace::Root;
 
 static IDLE: Check = Check {
@@ -55,16 +56,16 @@ impl Coverage {
 /// One for each rule. `files` are sorted.
 pub fn coverage(root: &Root, rules: &Rules, files: &[String]) -> Vec<Coverage> {
     let with_package = |file: &'_ String| {
-        let package = boundaries::read(root, file, |text| Ok(boundary::package_of(file, text)));
+        let package = scan::read(root, file, |text| Ok(source::package_of(file, text)));
         Some((file.clone(), package.ok()??))
     };
-    let all: Vec<&String> = files.iter().filter(|file| boundary::is_source(file)).collect();
+    let all: Vec<&String> = files.iter().filter(|file| source::is_source(file)).collect();
     // The compilers' conventions keep a folder's files in one package, so one or two speak for it.
     let folder = |file: &str| file.rfind('/').map(|end| file[..end].to_owned());
     let samples: Vec<_> =
         all.chunk_by(|a, b| folder(a) == folder(b)).flat_map(|files| [files[0], files[files.len() - 1]]).collect();
     let sources: Vec<_> = samples.into_par_iter().filter_map(with_package).collect();
-    let is_main = |(file, package): &&(String, String)| !package.is_empty() && boundary::has_production_package(file);
+    let is_main = |(file, package): &&(String, String)| !package.is_empty() && boundaries::has_production_package(file);
     let main: Vec<&str> = sources.iter().filter(is_main).map(|(_, package)| package.as_str()).collect();
     let bases = packages::bases(&main);
     let real: BTreeSet<&str> = sources.iter().flat_map(|(_, package)| packages::with_parents(package)).collect();

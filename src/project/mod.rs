@@ -1,13 +1,13 @@
 //! A project: its root, and its policy and rules, each read when first needed.
 
-pub mod boundaries;
 mod coverage;
 mod personal;
+pub mod scan;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::boundary::Rules;
+use crate::checks::boundaries::Rules;
 use crate::policy::{self, Policy, Version};
 use crate::report::{Finding, Position};
 use crate::workspace::{Checkout, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, Root, env, path, text};

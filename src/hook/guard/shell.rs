@@ -108,7 +108,7 @@ fn judge_writes(
         if project.rules().is_ok_and(|rules| rules.may_cover(&file))
             && let Outcome::Text(after) = outcome()
         {
-            let findings = project::boundaries::added(project, &file, text::read(&write.path)?.as_deref(), &after);
+            let findings = project::scan::added(project, &file, text::read(&write.path)?.as_deref(), &after);
             if !findings.is_empty() {
                 verdict.refuse(boundaries::refusal("archhook refused this command", &findings));
             }

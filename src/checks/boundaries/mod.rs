@@ -1,0 +1,19 @@
+//! Boundary rules, and which references break them.
+//!
+//! A [`Source`](crate::source::Source) offers each name it mentions, [`bans::Bans`] judges the name, and only then is
+//! the mention checked against the scope it stands in, since that may take a full parse.
+
+mod bans;
+pub mod baseline;
+mod extensions;
+mod fingerprint;
+mod name;
+mod rules;
+mod selector;
+#[cfg(test)]
+mod tests;
+mod violation;
+
+pub use rules::{Rule, Rules};
+pub use selector::has_production_package;
+pub use violation::{Violation, forbidden_references, new_violations, violations};

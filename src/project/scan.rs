@@ -1,0 +1,212 @@
+//! A project's files, held to its rules. The hook, the sweep and `check` all ask here.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+pub use super::coverage::{Coverage, coverage};
+use super::{Loaded, Project};
+use crate::checks::boundaries::baseline::{Baseline, Comparison, Offender};
+use crate::checks::boundaries::{self, Rules, Violation};
+use crate::report::{Check, Finding, Position, Severity};
+use crate::source::TooComplex;
+use crate::workspace::{BASELINE_FILE, RULES_FILE, Root, files, path, text};
+
+static UNCHECKED: Check = Check {
+    code: "source-unchecked",
+    severity: Severity::Error,
+    summary: "A source file that the rules cover could not be checked.",
+    page: "docs/check.md",
+};
+
+static NO_RULES: Check = Check {
+    code: "no-rules",
+    severity: Severity::Warning,
+    summary: "The project has no boundary rules, so nothing is checked.",
+    page: "docs/check.md",
+};
+
+static ACCEPTED: Check = Check {
+    code: "accepted-import",
+    severity: Severity::Warning,
+    summary: "A source file breaks a boundary rule, and the baseline accepts it.",
+    page: "docs/adopt.md",
+};
+
+/// What `after` breaks that neither `before` did nor the baseline accepts. With rules that cannot be read, nothing.
+pub fn added(project: &Project, file: &str, before: Option<&str>, after: &str) -> Vec<Finding> {
+    let Ok(rules) = project.rules() else { return Vec::new() };
+    let mut added = match boundaries::new_violations(rules, file, before, after) {
+        Ok(added) => added,
+        Err(limit) => return vec![unchecked(file, &limit)],
+    };
+    // A baseline that cannot be read accepts nothing; `check` reports it.
+    if !added.is_empty()
+        && let Some(baseline) = baseline(project).ok().filter(|baseline| baseline.len() > 0)
+        && let Ok(Some(offender)) = offender(rules, file, after)
+    {
+        let offenders = [offender];
+        let accepted = compare(&project.root, &baseline, &offenders).accepted;
+        added.retain(|violation| accepted.iter().all(|(_, old)| old.name != violation.name));
+    }
+    added.iter().map(|violation| violation.finding(file, after)).collect()
+}
+
+pub fn baseline(project: &Project) -> Loaded<Baseline> {
+    project.load(BASELINE_FILE, Baseline::parse)
+}
+
+pub fn compare<'a>(root: &Root, baseline: &'a Baseline, offenders: &'a [Offender]) -> Comparison<'a> {
+    baseline.compare(offenders, |file| root.dir.join(file).is_file())
+}
+
+pub fn unchecked(file: &str, cause: &dyn std::fmt::Display) -> Finding {
+    UNCHECKED.at(file, Position::START, format!("could not be checked: {cause}"))
+}
+
+#[derive(Default)]
+pub struct Scan {
+    pub findings: Vec<Finding>,
+    /// The violations that the baseline accepts.
+    pub accepted: Vec<Finding>,
+    /// How many files the rules might cover.
+    pub files: usize,
+    /// Whether some rules or a baseline could not be read. The faults are among the findings.
+    pub incomplete: bool,
+}
+
+/// Checks the root-relative files and folders in `targets`. A project nested in this one is held to
+/// its own rules, as it is in the hook.
+pub fn scan(project: &Project, targets: &[String]) -> Result<Scan> {
+    let mut sources = list(&project.root, targets)?;
+    let nested = take_nested(&mut sources);
+    let mut scan = Scan::default();
+    for (folder, inside) in &nested {
+        scan.add(&Project::new(Root::at(&project.root.dir.join(folder))), folder, inside, true);
+    }
+    scan.add(project, "", &sources, targets.iter().any(String::is_empty));
+    if nested.is_empty() && project.rules().is_ok_and(Rules::is_empty) {
+        let message = "no rules, so nothing was checked: run `archhook init`";
+        scan.findings.push(NO_RULES.at(RULES_FILE, Position::START, message));
+    }
+    Ok(scan)
+}
+
+/// The project's files, less those of the projects nested in it.
+pub fn own_files(root: &Root) -> Result<Vec<String>> {
+    let mut sources = list(root, &[String::new()])?;
+    take_nested(&mut sources);
+    Ok(sources)
+}
+
+fn list(root: &Root, targets: &[String]) -> Result<Vec<String>> {
+    let mut sources = Vec::new();
+    for target in targets {
+        if root.dir.join(target).is_dir() {
+            sources.extend(files::list(root, target, |_| true)?);
+        } else {
+            sources.push(target.clone());
+        }
+    }
+    sources.sort_unstable();
+    sources.dedup();
+    Ok(sources)
+}
+
+/// Takes out each folder that has rules of its own, with its files relative to it.
+fn take_nested(sources: &mut Vec<String>) -> Vec<(String, Vec<String>)> {
+    let mut folders: Vec<String> =
+        sources.iter().filter_map(|file| file.strip_suffix(RULES_FILE)?.strip_suffix('/')).map(str::to_owned).collect();
+    folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
+    let take = |folder: String| {
+        let prefix = format!("{folder}/");
+        let inside = sources.extract_if(.., |file| file.starts_with(&prefix));
+        (folder, inside.map(|file| file[prefix.len()..].to_owned()).collect())
+    };
+    folders.into_iter().map(take).collect()
+}
+
+impl Scan {
+    /// `files` are all of [`own_files`].
+    pub fn of_whole(project: &Project, files: &[String]) -> Self {
+        let mut scan = Self::default();
+        scan.add(project, "", files, true);
+        scan
+    }
+
+    fn add(&mut self, project: &Project, folder: &str, sources: &[String], is_whole: bool) {
+        let scan = Self::of(project, sources, is_whole).unwrap_or_else(|findings| Self {
+            findings,
+            incomplete: true,
+            ..Self::default()
+        });
+        let place = |found: Finding| Finding { path: path::join(folder, &found.path), ..found };
+        self.findings.extend(scan.findings.into_iter().map(place));
+        self.accepted.extend(scan.accepted.into_iter().map(place));
+        self.files += scan.files;
+        self.incomplete |= scan.incomplete;
+    }
+
+    /// `sources` are sorted.
+    fn of(project: &Project, sources: &[String], is_whole: bool) -> Loaded<Self> {
+        let rules = project.rules().map_err(<[_]>::to_vec)?;
+        let baseline = baseline(project)?;
+        let Survey { offenders, unchecked, files } = survey(&project.root, rules, sources);
+        let comparison = compare(&project.root, &baseline, &offenders);
+        let finding = |(file, violation): &(&Offender, &Violation)| violation.finding(&file.path, &file.text);
+        let mut findings: Vec<_> = comparison.new.iter().map(finding).collect();
+
+        let was_checked = |file: &String| {
+            (is_whole || sources.binary_search(file).is_ok()) && unchecked.iter().all(|fault| fault.path != *file)
+        };
+        let stored = project.load(BASELINE_FILE, |text| Ok(text.to_owned()))?;
+        let stale = comparison.unused.iter().filter(|entry| was_checked(&entry.file));
+        findings.extend(stale.map(|entry| entry.stale(&stored)));
+        findings.extend(unchecked.into_iter().chain(rules.warnings()));
+        let accepted = comparison.accepted.iter().map(|found| Finding { check: &ACCEPTED, ..finding(found) });
+        Ok(Self { findings, accepted: accepted.collect(), files, incomplete: false })
+    }
+}
+
+/// What the files break, before the baseline is asked.
+pub struct Survey {
+    pub offenders: Vec<Offender>,
+    pub unchecked: Vec<Finding>,
+    pub files: usize,
+}
+
+pub fn survey(root: &Root, rules: &Rules, sources: &[String]) -> Survey {
+    let covered: Vec<_> = sources.iter().filter(|file| rules.may_cover(file)).collect();
+    let check = |file: &&String| read(root, file, |text| offender(rules, file, text)).map(Option::flatten).transpose();
+    let results: Vec<_> = match &covered[..] {
+        // Starting threads costs more than one file does.
+        [only] => check(only).into_iter().collect(),
+        _ => covered.par_iter().filter_map(check).collect(),
+    };
+    let mut survey = Survey { offenders: Vec::new(), unchecked: Vec::new(), files: covered.len() };
+    for result in results {
+        match result {
+            Ok(offender) => survey.offenders.push(offender),
+            Err(fault) => survey.unchecked.push(*fault),
+        }
+    }
+    survey
+}
+
+/// What `look` makes of a source file's text, or `None` if the file is gone.
+pub fn read<T>(
+    root: &Root,
+    file: &str,
+    look: impl FnOnce(&str) -> Result<T, TooComplex>,
+) -> Result<Option<T>, Box<Finding>> {
+    match text::read_bytes(&root.dir.join(file)) {
+        Ok(Some(bytes)) => look(&text::decode(&bytes)).map(Some).map_err(|limit| unchecked(file, &limit).into()),
+        Ok(None) if file.contains(char::REPLACEMENT_CHARACTER) => Err(unchecked(file, &"its name is not UTF-8").into()),
+        Ok(None) => Ok(None),
+        Err(cause) => Err(unchecked(file, &cause).into()),
+    }
+}
+
+fn offender(rules: &Rules, file: &str, text: &str) -> Result<Option<Offender>, TooComplex> {
+    let violations = boundaries::new_violations(rules, file, None, text)?;
+    Ok((!violations.is_empty()).then(|| Offender { path: file.to_owned(), text: text.to_owned(), violations }))
+}

@@ -1,0 +1,13 @@
+//! Text to facts, for Java, Kotlin and Rust. Nothing here reads the disk or knows a rule.
+
+mod facts;
+mod file;
+pub mod jvm;
+pub mod packages;
+mod rust;
+
+pub use facts::{Facts, Reference, facts, is_source, package_of};
+pub use file::{
+    Effort, Evidence, Found, Language, Mention, Positions, Source, TooComplex, is_capitalized, package_len,
+};
+pub use jvm::tokens;

@@ -1,0 +1,108 @@
+//! The build, and the machine that it would run on. Nothing here starts a JVM.
+
+use super::Line;
+use super::label::{BUILD, HEAD, JAVA, PLATFORM, ROOT, SHADOWING, THREADS};
+use crate::build;
+use crate::checks::compose;
+use crate::policy::{Policy, Version};
+use crate::project::Project;
+use crate::tools::kit;
+use crate::workspace::{POLICY_FILE, Root, env, files, git, text};
+
+const FIRST_WITH_VIRTUAL_THREADS: u32 = 21;
+const VIRTUAL: &str = "spring.threads.virtual.enabled";
+const KEEP_ALIVE: &str = "spring.main.keep-alive";
+
+pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
+    let root = &project.root;
+    // The guides assume a platform. A project that has only the sensors may be on any.
+    let has_guides = root.dir.join(kit::STAMP_FILE).exists();
+    let mut lines = vec![build_tool(project), head(root), java(), Line::note(&ROOT, root.dir.display().to_string())];
+    lines.extend(shadowing(root));
+    lines.extend(platform(project, policy.doctor.platform.min_line.as_deref().or(has_guides.then_some("4.0"))));
+    lines.extend(virtual_threads(project, has_guides));
+    lines
+}
+
+fn build_tool(project: &Project) -> Line {
+    match build::describe(project) {
+        None => Line::note(&BUILD, "no Maven or Gradle build, so no tests run at Stop"),
+        Some(build) if !build.runs_at_stop => Line::note(&BUILD, "tests.enabled is false, so no tests run at Stop"),
+        Some(build) => {
+            let message =
+                format!("There is no wrapper and no {} on PATH, so no tests run at Stop. Install one.", build.program);
+            Line::of(
+                &BUILD,
+                (!build.can_start).then(|| BUILD.error(POLICY_FILE, message)).into_iter().collect(),
+                build.command,
+            )
+        }
+    }
+}
+
+fn head(root: &Root) -> Line {
+    match git::run(&root.dir, &["rev-parse", "--short", "--verify", "-q", "HEAD"], &[]) {
+        _ if root.checkout.is_none() => Line::of(
+            &HEAD,
+            vec![HEAD.error(".", "This is no git repository, so nothing is swept or tested at Stop. Run `git init`.")],
+            "",
+        ),
+        Ok(done) if done.status.success() => Line::of(&HEAD, Vec::new(), text::decode(&done.stdout).trim()),
+        Ok(_) => Line::of(&HEAD, vec![HEAD.warning(".", "There is no commit yet.")], "none"),
+        Err(cause) => Line::unchecked(&HEAD, cause),
+    }
+}
+
+fn java() -> Line {
+    let found = env::var("JAVA_HOME").or_else(|| Some(which::which("java").ok()?.display().to_string()));
+    Line::note(&JAVA, found.unwrap_or_else(|| "none found; only the tests at Stop need one".into()))
+}
+
+/// A personal skill outranks the project's, and with it goes what the team wrote.
+fn shadowing(root: &Root) -> Option<Line> {
+    let personal = env::client_dir().unwrap_or_default().join("skills");
+    let skills = std::fs::read_dir(root.dir.join(".claude/skills")).ok()?.flatten().map(|skill| skill.file_name());
+    let hidden = skills.filter(|name| personal.join(name).join("SKILL.md").is_file()).map(|name| {
+        let message =
+            format!("Your personal skill {} runs in its place. Rename or remove that.", personal.join(&name).display());
+        SHADOWING.error(&format!(".claude/skills/{}/SKILL.md", name.display()), message)
+    });
+    Some(Line::of(&SHADOWING, hidden.collect(), "none"))
+}
+
+fn platform(project: &Project, floor: Option<&str>) -> Option<Line> {
+    let version = build::spring_boot_version(project)?;
+    let line = |text: &str| Version::try_from(text.split(['.', '-']).take(2).collect::<Vec<_>>().join(".")).ok();
+    let is_older = floor.filter(|floor| line(&version).zip(line(floor)).is_some_and(|(own, floor)| own < floor));
+    let warning =
+        is_older.map(|floor| PLATFORM.warning(POLICY_FILE, format!("The project wants Spring Boot {floor} or later.")));
+    Some(Line::of(&PLATFORM, warning.into_iter().collect(), format!("Spring Boot {version}")))
+}
+
+fn virtual_threads(project: &Project, are_expected: bool) -> Option<Line> {
+    build::java_version(project).filter(|release| *release >= FIRST_WITH_VIRTUAL_THREADS)?;
+    let is_config = |file: &str| {
+        file.rsplit_once("src/main/resources/")
+            .is_some_and(|(_, name)| name.trim_start_matches("config/").starts_with("application"))
+    };
+    let configs = files::list(&project.root, "", is_config).ok()?;
+    let is_on = |property: &str| {
+        let sets = |file: &String| {
+            Some(compose::is_switched_on(file, &text::read(&project.root.dir.join(file)).ok()??, property))
+        };
+        configs.iter().any(|file| sets(file) == Some(true))
+    };
+    let warning = |message: String| vec![THREADS.warning(configs.first().map_or(".", String::as_str), message)];
+    Some(match (is_on(VIRTUAL), is_on(KEEP_ALIVE)) {
+        (true, true) => Line::of(&THREADS, Vec::new(), "on"),
+        (true, false) => Line::of(
+            &THREADS,
+            warning(format!("Virtual threads do not keep the JVM alive. Set {KEEP_ALIVE} to true.")),
+            "on",
+        ),
+        (false, _) if are_expected => {
+            Line::of(&THREADS, warning(format!("Set {VIRTUAL} and {KEEP_ALIVE} to true.")), "off")
+        }
+        (false, _) => Line::note(&THREADS, format!("off; {VIRTUAL} switches them on")),
+    })
+}

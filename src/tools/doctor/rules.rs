@@ -1,0 +1,94 @@
+//! Whether the boundary rules guard anything, and whether the code keeps them.
+
+use super::Line;
+use super::label::{BOUNDARIES, MAP, VIOLATIONS};
+use crate::checks::boundaries::{self, Rules};
+use crate::policy::Policy;
+use crate::project::Project;
+use crate::project::scan::{self, Scan};
+use crate::report::{Finding, words};
+use crate::source;
+use crate::tools::blueprint;
+use crate::workspace::{RULES_FILE, text};
+
+pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
+    let rules = match project.rules() {
+        Ok(rules) if rules.is_empty() => {
+            return vec![Line::of(&BOUNDARIES, none_written(project).into_iter().collect(), "")];
+        }
+        Ok(rules) => rules,
+        Err(faults) => {
+            return vec![
+                Line::of(&BOUNDARIES, faults.to_vec(), ""),
+                Line::unchecked(&VIOLATIONS, "the rules cannot be read"),
+            ];
+        }
+    };
+    let files = match scan::own_files(&project.root) {
+        Ok(files) => files,
+        Err(cause) => return vec![Line::unchecked(&BOUNDARIES, &cause), Line::unchecked(&VIOLATIONS, &cause)],
+    };
+    let (reach, scan) = rayon::join(|| reach(project, rules, &files), || Scan::of_whole(project, &files));
+    let accepted = (!scan.accepted.is_empty()).then(|| format!(", {} in the baseline", scan.accepted.len()));
+    let text = format!("none in {}{}", words::count(scan.files, "file"), accepted.unwrap_or_default());
+    [reach, Line::of(&VIOLATIONS, scan.findings, text)]
+        .into_iter()
+        .chain(blueprint_drift(project, policy, rules))
+        .collect()
+}
+
+pub fn none_written(project: &Project) -> Option<Finding> {
+    let message = format!("{RULES_FILE} has no rule, so no import is refused. Run `archhook init`, or write one.");
+    project.rules().is_ok_and(Rules::is_empty).then(|| BOUNDARIES.error(RULES_FILE, message))
+}
+
+fn reach(project: &Project, rules: &Rules, files: &[String]) -> Line {
+    let coverage = scan::coverage(&project.root, rules, files);
+    let mut findings: Vec<Finding> = coverage.iter().filter_map(scan::Coverage::warning).collect();
+    let count = words::count(rules.len(), "rule");
+    if rules.iter().all(|rule| rule.allows) {
+        findings.push(BOUNDARIES.error(RULES_FILE, "Every rule starts with `!`, so nothing is forbidden."));
+    } else if !coverage.iter().any(|rule| rule.selects_a_file) {
+        if !files.iter().any(|file| is_business_code(project, file)) {
+            return Line::of(&BOUNDARIES, Vec::new(), format!("{count}, and no code under them yet"));
+        }
+        let fix = "Correct the selectors, or delete the file and run `archhook init`";
+        findings.push(BOUNDARIES.error(RULES_FILE, format!("No rule selects a file, so nothing is guarded. {fix}.")));
+    }
+    Line::of(&BOUNDARIES, findings, count)
+}
+
+/// A new project has nothing but its application class.
+fn is_business_code(project: &Project, file: &str) -> bool {
+    let is_main = source::is_source(file) && boundaries::has_production_package(file) && !file.ends_with("-info.java");
+    let source = || text::read(&project.root.dir.join(file)).ok().flatten().unwrap_or_default();
+    is_main && !file.to_lowercase().ends_with(".kts") && !source().contains("@SpringBootApplication")
+}
+
+/// Only for rules that say which blueprint they came from. Rules of the project's own beside them are fine.
+fn blueprint_drift(project: &Project, policy: &Policy, rules: &Rules) -> Option<Line> {
+    let text = text::read(&project.root.guard_file(RULES_FILE)).ok()??;
+    let id = blueprint::origin(&text)?;
+    let package = text.lines().find_map(|line| line.strip_prefix("# package:"))?.trim();
+    let derived =
+        blueprint::find(&project.root, id).and_then(|found| blueprint::rules(&found, package, &policy.boundary_map));
+    let derived = match derived {
+        Ok(derived) => Rules::parse(&derived.text).ok()?,
+        Err(cause) => return Some(Line::unchecked(&MAP, cause)),
+    };
+    let lacking: Vec<_> = derived.iter().filter(|wanted| !rules.iter().any(|rule| rule.text == wanted.text)).collect();
+    let warning = lacking.first().map(|first| {
+        let (number, restore) = (
+            words::count(lacking.len(), "rule"),
+            format!("archhook boundary-map . --blueprint {id} --package {package}"),
+        );
+        MAP.warning(
+            RULES_FILE,
+            format!(
+                "The file lacks {number} of its blueprint, such as `{}`. `{restore}` writes it afresh.",
+                first.text
+            ),
+        )
+    });
+    Some(Line::of(&MAP, warning.into_iter().collect(), format!("from the blueprint {id}")))
+}

@@ -1,0 +1,57 @@
+//! The package dependency graph: the rules that it already obeys, and pictures of it.
+
+mod annotations;
+mod code;
+mod html;
+mod infer;
+mod layers;
+mod render;
+mod view;
+
+use anyhow::{Result, anyhow};
+
+use self::code::Code;
+pub use self::render::Format;
+use self::view::View;
+use crate::checks::boundaries::Rules;
+use crate::checks::boundaries::baseline::Baseline;
+use crate::project::scan;
+use crate::report::words;
+use crate::workspace::Root;
+
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// What `init` writes and prints.
+pub struct Adoption {
+    /// The text of the rules file.
+    pub rules: String,
+    /// The text of the baseline, if the rules have exceptions.
+    pub baseline: Option<String>,
+    /// What was recognised, and the graph's short text form.
+    pub summary: String,
+}
+
+/// `given` is the text of the rules that `init` keeps or took from a blueprint; `None` infers them.
+pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Adoption> {
+    let files = scan::own_files(root)?;
+    let code = Code::read(root, &files, progress);
+    let layers = layers::find(&code);
+    let (text, mut summary) = match given {
+        Some(text) => (text.to_owned(), String::new()),
+        None => infer::rules(root, &code, &layers),
+    };
+    let rules = Rules::parse(&text).map_err(|faults| anyhow!("{}", words::lines(&faults, 10)))?;
+    let offenders = scan::survey(root, &rules, &files).offenders;
+    let accepted = scan::compare(root, &Baseline::default(), &offenders).accepting_all();
+    if !code.files.is_empty() {
+        summary += &render::short(&View::of(&code, &layers, &rules, None));
+    }
+    Ok(Adoption { rules: text, baseline: (accepted.len() > 0).then(|| accepted.to_json()), summary })
+}
+
+/// `depth` groups packages by that many segments below the base package, instead of by layer.
+pub fn draw(root: &Root, rules: &Rules, depth: Option<usize>, format: Format, progress: Progress) -> Result<String> {
+    let code = Code::read(root, &scan::own_files(root)?, progress);
+    anyhow::ensure!(!code.files.is_empty(), "{} has no Java or Kotlin main sources", root.dir.display());
+    Ok(format.render(&View::of(&code, &layers::find(&code), rules, depth)))
+}
