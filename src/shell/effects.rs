@@ -16,6 +16,14 @@ pub struct Effects {
     pub unquoted_globs: Vec<String>,
     /// False only if every command is known to write nothing beyond `writes`.
     pub runs_programs: bool,
+    /// As `runs_programs`, but what git itself writes does not count.
+    pub runs_others: bool,
+    /// For each `git` that is run, its subcommand and the arguments of that. An unknown word is empty.
+    pub git_calls: Vec<Vec<String>>,
+    /// What the operands of unknown programs would name, were they paths: absolute, with links unresolved.
+    pub operands: Vec<PathBuf>,
+    /// Something that may write is still running when the command ends.
+    pub leaves_running: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -29,5 +29,6 @@ pub fn analyze(command: &str, cwd: &Path, guard: &Guard) -> Result<Effects, TooC
     limits::BYTES.check(command.len())?;
     let mut shell = run::Shell::new(guard);
     shell.text(command, run::State::new(cwd))?;
+    shell.abandon_jobs();
     Ok(shell.world.finish())
 }

@@ -1,6 +1,6 @@
 //! The effects found so far, and the disk as they leave it.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::disk::{Disk, Entry};
 use super::text::known;
@@ -9,12 +9,17 @@ use super::{Effects, How, Write};
 /// The folder that a command runs in, if it is known.
 pub type Dir<'a> = Option<&'a Path>;
 
+const MAX_OPERANDS: usize = 20;
+
+#[derive(Default)]
 pub struct World {
     pub effects: Effects,
     pub disk: Disk,
     pub wants_reads: bool,
     /// Whether the branch that is checked out now may no longer be.
     pub has_switched_branch: bool,
+    /// How often something was met that may write beyond the list.
+    unfollowed: usize,
 }
 
 pub fn absolute(dir: Dir, operand: &str) -> Option<PathBuf> {
@@ -23,14 +28,55 @@ pub fn absolute(dir: Dir, operand: &str) -> Option<PathBuf> {
     if path.has_root() { Some(path.into()) } else { Some(dir?.join(path)) }
 }
 
+/// Takes `link/..` for the folder that holds the link, as `cd` does.
+pub fn logical(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            result.pop();
+        } else {
+            result.push(component);
+        }
+    }
+    result
+}
+
 fn is_device(path: &Path) -> bool {
     path.starts_with("/dev") && !path.starts_with("/dev/shm")
 }
 
 impl World {
+    pub fn new(wants_reads: bool) -> Self {
+        Self { wants_reads, ..Self::default() }
+    }
+
     /// Something happens that is not followed.
     pub fn lose_track(&mut self) {
+        self.lose_track_to_git();
+        self.effects.runs_others = true;
+    }
+
+    pub fn lose_track_to_git(&mut self) {
         self.effects.runs_programs = true;
+        self.unfollowed += 1;
+    }
+
+    /// Grows with everything that may write, so two readings tell whether anything between them may.
+    pub fn activity(&self) -> usize {
+        self.unfollowed + self.effects.writes.len()
+    }
+
+    pub fn note_operands(&mut self, dir: Dir, args: &[String]) {
+        for arg in args.iter().filter(|arg| !arg.starts_with('-')) {
+            if self.effects.operands.len() == MAX_OPERANDS {
+                return;
+            }
+            let Some(path) = absolute(dir, arg) else { continue };
+            let path = logical(&path);
+            if !self.effects.operands.contains(&path) {
+                self.effects.operands.push(path);
+            }
+        }
     }
 
     /// What opening `operand` would reach.
@@ -45,7 +91,9 @@ impl World {
     /// As `locate`, for an operand that is about to be written.
     pub fn target(&mut self, dir: Dir, operand: &str) -> Option<PathBuf> {
         let found = self.locate(dir, operand);
-        self.effects.runs_programs |= found.is_none() && !is_device(Path::new(operand));
+        if found.is_none() && !is_device(Path::new(operand)) {
+            self.lose_track();
+        }
         found
     }
 
@@ -55,7 +103,9 @@ impl World {
             return self.target(dir, operand);
         }
         let found = absolute(dir, operand).and_then(|path| self.disk.resolve_entry(&path));
-        self.effects.runs_programs |= found.is_none();
+        if found.is_none() {
+            self.lose_track();
+        }
         found.filter(|path| !is_device(path))
     }
 

@@ -1,6 +1,7 @@
 //! The arguments of one command, sorted into options and operands as `getopt` would.
 
-use super::table::{Names, Operands, Shape};
+use super::scripts;
+use super::table::{Action, Names, Operands, Shape};
 use crate::shell::run::State;
 use crate::shell::world::Dir;
 
@@ -83,6 +84,20 @@ impl<'a> Call<'a> {
 
     pub fn value(&self, names: &[&str]) -> Option<&'a str> {
         self.options.iter().rfind(|(name, _)| names.contains(&name.as_str()))?.1
+    }
+
+    /// Whether the options that make it write are missing.
+    pub fn is_idle(&self) -> bool {
+        self.shape.only_with.iter().next().is_some() && !self.has(&self.shape.only_with)
+    }
+
+    /// Whether this use of a command that can write is known not to.
+    pub fn only_looks(&self) -> bool {
+        let shape = self.shape;
+        self.operands.len() < shape.looks_below
+            || self.has(&shape.looks_with)
+            || self.operands.first().is_some_and(|first| shape.looks_with.has(first))
+            || ((shape.does == Action::Inspect || self.is_idle()) && scripts::only_prints(self))
     }
 
     /// The operands that name files.

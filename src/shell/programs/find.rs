@@ -8,6 +8,8 @@ use crate::shell::limits::Limited;
 use crate::shell::run::{Shell, State, Status};
 use crate::shell::text::{basename, known, unknown};
 
+const UNFOLLOWED_ACTIONS: [&str; 7] = ["-execdir", "-ok", "-okdir", "-fprint", "-fprint0", "-fprintf", "-fls"];
+
 enum Test<'a> {
     Name(&'a str),
     NameInAnyCase(String),
@@ -97,7 +99,10 @@ impl Shell<'_> {
             many.truncate(MAX_FOLDER_FILES);
             self.world.lose_track();
         }
-        self.world.effects.runs_programs |= found.is_none() && (is_needed || search.is_unclear);
+        let deletes_unknown = found.is_none() && search.steps.iter().any(|step| matches!(step, Step::Delete));
+        if deletes_unknown || args.iter().any(|arg| UNFOLLOWED_ACTIONS.contains(&arg.as_str())) {
+            self.world.lose_track();
+        }
         let names =
             found.as_ref().map_or_else(|| vec![unknown()], |all| all.iter().map(|one| one.spelled.clone()).collect());
         for step in &search.steps {
@@ -158,7 +163,9 @@ impl Shell<'_> {
                 found.push(one);
             }
         }
-        self.world.effects.runs_programs |= self.world.disk.is_exhausted();
+        if self.world.disk.is_exhausted() {
+            self.world.lose_track();
+        }
         Ok(Some(found))
     }
 

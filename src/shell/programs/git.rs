@@ -34,10 +34,14 @@ impl Shell<'_> {
             }
         }
         argv.extend(owned(args));
-        if let Some(command) = argv.first_mut() {
-            self.world.has_switched_branch |= matches!(command.as_str(), "switch" | "checkout");
-            command.insert_str(0, "git-");
+        let Some((command, args)) = argv.split_first() else { return Ok(self.inspect()) };
+        let words = argv.iter().map(|word| known(word.clone()).unwrap_or_default());
+        self.world.effects.git_calls.push(words.collect());
+        self.world.has_switched_branch |= matches!(command.as_str(), "switch" | "checkout");
+        if runs_other_programs(command, args) {
+            self.world.lose_track();
         }
+        argv[0].insert_str(0, "git-");
         self.run(&argv, &state)
     }
 
@@ -100,6 +104,22 @@ impl Shell<'_> {
             Some(top) => self.print(&format!("{}\n", top.display())).map(|()| Some(true)),
             None => Ok(self.inspect()),
         }
+    }
+}
+
+/// The table holds `git push` as `git-push`.
+pub fn is_subcommand(name: &str) -> bool {
+    name.starts_with("git-")
+}
+
+/// Whether git is told to run a command, whose writes are then not git's.
+fn runs_other_programs(command: &str, args: &[String]) -> bool {
+    match command {
+        "rebase" => args.iter().any(|arg| arg.starts_with("-x") || arg.starts_with("--exec")),
+        "bisect" => args.iter().any(|arg| arg == "run"),
+        "submodule" => args.iter().any(|arg| arg == "foreach"),
+        "filter-branch" | "mergetool" | "difftool" => true,
+        alias => alias.starts_with('!'),
     }
 }
 

@@ -4,6 +4,7 @@ mod call;
 mod find;
 mod git;
 mod patch;
+mod scripts;
 mod table;
 mod transfer;
 mod wrappers;
@@ -24,25 +25,49 @@ impl Shell<'_> {
         // `./install` is the project's own script.
         let is_standard = !path.contains('/') || path.contains("bin/") || name == "archhook";
         let shape = self.table.shape(name, args).filter(|shape| is_standard || shape.runs);
-        let Some(shape) = shape else { return Ok(self.unknown_program()) };
+        let Some(shape) = shape else { return Ok(self.unlisted(name, args, state)) };
         let call = Call::new(&shape, args, state);
-        if call.has(&shape.not_with) || (call.has_any(&["--help", "--version"]) && shape.does != Action::Own) {
-            return Ok(self.unknown_program());
+        let asks_for_help = call.has_any(&["--help", "--version"]) && !matches!(shape.does, Action::Own | Action::Git);
+        if call.has(&shape.not_with) || asks_for_help {
+            self.lose_track_to(name);
+            return Ok(self.inspect());
         }
-        let is_idle = shape.only_with.iter().next().is_some() && !call.has(&shape.only_with);
-        let does = if is_idle { Action::Inspect } else { shape.does };
-        if shape.reads && does != Action::Edit {
-            call.files().iter().for_each(|file| self.world.read(call.dir(), file));
+        let only_looks = call.only_looks();
+        let does = if only_looks || call.is_idle() { Action::Inspect } else { shape.does };
+        let mut read = if shape.reads && does != Action::Edit { call.files() } else { Vec::new() };
+        if let Some(prefix) = shape.reads_prefixed {
+            read.extend(call.prefixed(prefix));
         }
-        shape.reads_prefixed.iter().flat_map(|of| call.prefixed(of)).for_each(|file| self.world.read(call.dir(), file));
+        for file in read {
+            self.world.read(call.dir(), file);
+        }
         for file in call.values(&shape.outputs).filter(|file| *file != "-" && !file.contains('#')) {
             self.write_operand(&call, file, How::Replace(None));
         }
         let known_writes = self.world.effects.writes.len();
         let status = self.act(does, &call, args)?;
         self.budget.steps(self.world.effects.writes.len() - known_writes)?;
-        self.world.effects.runs_programs |= shape.runs;
+        if shape.runs && !only_looks {
+            self.lose_track_to(name);
+        }
+        self.world.effects.leaves_running |= shape.detaches;
         Ok(status)
+    }
+
+    fn unlisted(&mut self, name: &str, args: &[String], state: &State) -> Status {
+        if !git::is_subcommand(name) {
+            self.world.note_operands(state.dir(), args);
+        }
+        self.lose_track_to(name);
+        self.inspect()
+    }
+
+    fn lose_track_to(&mut self, name: &str) {
+        if git::is_subcommand(name) {
+            self.world.lose_track_to_git();
+        } else {
+            self.world.lose_track();
+        }
     }
 
     fn unknown_program(&mut self) -> Status {

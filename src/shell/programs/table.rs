@@ -55,6 +55,13 @@ pub enum Operands<'a> {
     Prefixed(&'a str),
 }
 
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Language {
+    Sed,
+    Awk,
+}
+
 /// Options, with spaces between them.
 #[derive(Debug, Default, Deserialize)]
 pub struct Names<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -71,6 +78,7 @@ impl Names<'_> {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, bound(deserialize = "'de: 'a"))]
+#[allow(clippy::struct_excessive_bools, reason = "each is a key of the table")]
 pub struct Shape<'a> {
     pub does: Action,
     /// The operands that are files.
@@ -80,6 +88,14 @@ pub struct Shape<'a> {
     pub reads_prefixed: Option<&'a str>,
     /// It may write more than is told here.
     pub runs: bool,
+    /// It only looks if it has fewer operands than this, whatever `runs` says.
+    pub looks_below: usize,
+    /// It only looks with one of these as an option or as its first operand.
+    pub looks_with: Names<'a>,
+    /// It only looks if its script, in this language, only prints.
+    pub language: Option<Language>,
+    /// What it starts may outlive the shell.
+    pub detaches: bool,
     /// Its options end at the first operand.
     pub options_first: bool,
 

@@ -25,6 +25,11 @@ impl Shell<'_> {
             ("continue", _) => return Ok(Self::jump(&mut self.jumps.continued, state)),
             (":" | "true", _) => {}
             ("false", _) => status = Some(false),
+            ("wait", jobs) => {
+                self.jobs = if jobs.is_empty() { 0 } else { self.jobs.saturating_sub(jobs.len()) };
+                status = None;
+            }
+            ("disown", _) => self.abandon_jobs(),
             ("pwd", []) => self.print(&(here(&state) + "\n"))?,
             ("test", test) | ("[" | "[[", [test @ .., _]) => status = self.test(test, &state),
             ("read", _) => status = self.read(args, &mut state)?,

@@ -71,7 +71,9 @@ impl Shell<'_> {
             self.fork(&test);
             flow = flow.or(if let Some(body) = &branch.cmd { self.list(body, test.ok)? } else { test });
             if fits == Some(true) {
-                self.world.effects.runs_programs |= !matches!(branch.post_action, CaseItemPostAction::ExitCase);
+                if !matches!(branch.post_action, CaseItemPostAction::ExitCase) {
+                    self.world.lose_track();
+                }
                 return Ok(flow);
             }
         }
@@ -125,7 +127,7 @@ impl Shell<'_> {
     ) -> Limited<Option<State>> {
         let mut state = Some(state);
         loop {
-            let unread = self.input.len();
+            let (unread, writes, start) = (self.input.len(), self.world.effects.writes.len(), state.clone());
             let test = self.list(&clause.0, state)?;
             let has_read = test.status().is_some() && self.input.len() < unread;
             let (inside, outside) = if goes_on { (test.ok, test.failed) } else { (test.failed, test.ok) };
@@ -134,7 +136,11 @@ impl Shell<'_> {
             }
             state = self.round(&clause.1.list, inside.clone())?;
             if !has_read || !self.budget.may_unroll() {
-                self.world.lose_track();
+                // A round that changed nothing stands for all the later ones.
+                let is_same = state.as_ref().zip(start.as_ref()).is_none_or(|(end, start)| end.keeps(start));
+                if has_read || !is_same || self.world.effects.writes.len() > writes {
+                    self.world.lose_track();
+                }
                 self.print_unknown();
                 return Ok(merge(merge(state, inside), outside));
             }

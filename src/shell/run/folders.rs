@@ -1,12 +1,10 @@
 //! `cd`, `pushd` and `popd`.
 
-use std::path::{Component, Path, PathBuf};
-
 use super::Shell;
 use super::state::{FOLDER_STACK, Flow, State};
 use crate::shell::disk::Entry;
 use crate::shell::text::unknown;
-use crate::shell::world::absolute;
+use crate::shell::world::{absolute, logical};
 
 const MAX_STACK: usize = 32;
 
@@ -71,17 +69,4 @@ fn lost(mut state: State) -> Flow {
     state.forget(FOLDER_STACK);
     state.forget("OLDPWD");
     Flow::new(state, None)
-}
-
-/// To `cd`, `link/..` is the folder that holds the link.
-fn logical(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir {
-            result.pop();
-        } else {
-            result.push(component);
-        }
-    }
-    result
 }

@@ -14,8 +14,6 @@ use std::rc::Rc;
 
 use brush_parser::ast::{AndOr, AndOrList, Command, CompoundList, FunctionBody, Pipeline, SeparatorOperator};
 
-use super::Effects;
-use super::disk::Disk;
 use super::limits::{self, Budget, Limited};
 use super::programs::Table;
 use super::syntax::{Script, Words};
@@ -39,6 +37,8 @@ pub struct Shell<'a> {
     jumps: Jumps,
     /// The variables that the running functions have made local.
     locals: Vec<String>,
+    /// The background jobs of this shell that may write, and that nothing has waited for.
+    jobs: usize,
     depth: usize,
 }
 
@@ -55,12 +55,7 @@ impl<'a> Shell<'a> {
         let wants_reads = !guard.secret_paths.is_empty();
         Self {
             guard,
-            world: World {
-                has_switched_branch: false,
-                effects: Effects::default(),
-                disk: Disk::default(),
-                wants_reads,
-            },
+            world: World::new(wants_reads),
             table: Table::new(guard),
             budget: Budget::default(),
             words: Words::default(),
@@ -69,6 +64,7 @@ impl<'a> Shell<'a> {
             functions: BTreeMap::new(),
             jumps: Jumps::default(),
             locals: Vec::new(),
+            jobs: 0,
             depth: 0,
         }
     }
@@ -114,11 +110,17 @@ impl<'a> Shell<'a> {
     }
 
     fn subshell(&mut self, run: impl FnOnce(&mut Self) -> Limited<Flow>) -> Limited<Status> {
-        let outer = std::mem::take(&mut self.jumps);
+        let outer = (std::mem::take(&mut self.jumps), std::mem::take(&mut self.jobs));
         let flow = run(self)?;
-        self.jumps = outer;
+        self.abandon_jobs();
+        (self.jumps, self.jobs) = outer;
         // It may have succeeded at its end, or have failed at an `exit` on the way.
         Ok(flow.status().filter(|ok| *ok))
+    }
+
+    /// From here on, no `wait` reaches the jobs that were started.
+    pub fn abandon_jobs(&mut self) {
+        self.world.effects.leaves_running |= std::mem::take(&mut self.jobs) > 0;
     }
 
     /// What `run` prints. Unless `is_heard`, nothing is kept.
@@ -153,7 +155,9 @@ impl<'a> Shell<'a> {
         for item in lists.iter().flat_map(|list| &list.0) {
             let Some(state) = flow.either() else { return Ok(Flow::default()) };
             flow = if matches!(item.1, SeparatorOperator::Async) {
+                let before = self.world.activity();
                 self.subshell(|shell| shell.and_or(&item.0, state.clone()))?;
+                self.jobs += usize::from(self.world.activity() > before);
                 Flow::ok(state)
             } else {
                 self.and_or(&item.0, state)?

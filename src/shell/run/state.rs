@@ -91,6 +91,11 @@ impl State {
         }
     }
 
+    /// Whether all that `earlier` knows still holds.
+    pub fn keeps(&self, earlier: &Self) -> bool {
+        earlier.0.iter().all(|(name, variable)| self.0.get(name) == Some(variable))
+    }
+
     /// What a new shell inherits.
     pub fn exported(&self) -> Self {
         let mut child = self.clone();

@@ -6,6 +6,7 @@ mod commands;
 mod language;
 mod limits;
 mod others;
+mod programs;
 
 use std::fs;
 use std::path::PathBuf;
