@@ -27,13 +27,23 @@ pub enum Entry {
 }
 
 impl From<FileType> for Entry {
-    fn from(kind: FileType) -> Self {
-        match (kind.is_dir(), kind.is_symlink()) {
+    fn from(found: FileType) -> Self {
+        match (found.is_dir(), found.is_symlink()) {
             (true, _) => Self::Folder,
             (_, true) => Self::Link(None),
             _ => Self::File,
         }
     }
+}
+
+#[cfg(unix)]
+fn has_write_access(path: &Path) -> bool {
+    rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+#[cfg(not(unix))]
+fn has_write_access(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_dir() || !found.permissions().readonly())
 }
 
 #[derive(Default)]
@@ -68,6 +78,24 @@ impl Disk {
             None if self.is_hidden(path) => Entry::Missing,
             None => path.symlink_metadata().map_or(Entry::Missing, |found| found.file_type().into()),
         }
+    }
+
+    /// Whether `path` can be opened for writing, or be made if it is missing.
+    pub fn can_write(&self, path: &Path) -> bool {
+        match self.entry(path) {
+            Entry::Folder => false,
+            Entry::Missing => self.can_change_entry(path),
+            Entry::File | Entry::Link(_) => self.is_permitted(path),
+        }
+    }
+
+    /// Whether the folder that holds `path` is there, and lets names be added and removed.
+    pub fn can_change_entry(&self, path: &Path) -> bool {
+        path.parent().is_some_and(|folder| self.entry(folder) == Entry::Folder && self.is_permitted(folder))
+    }
+
+    fn is_permitted(&self, path: &Path) -> bool {
+        self.is_hidden(path) || has_write_access(path)
     }
 
     /// `None` if it leads through a link whose target is not known.

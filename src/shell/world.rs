@@ -45,6 +45,11 @@ fn is_device(path: &Path) -> bool {
     path.starts_with("/dev") && !path.starts_with("/dev/shm")
 }
 
+/// The devices that always open.
+fn is_stream(operand: &str) -> bool {
+    matches!(operand, "/dev/null" | "/dev/zero" | "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
+}
+
 impl World {
     pub fn new(wants_reads: bool) -> Self {
         Self { wants_reads, ..Self::default() }
@@ -86,6 +91,14 @@ impl World {
 
     pub fn is_folder(&self, dir: Dir, operand: &str) -> bool {
         self.locate(dir, operand).is_some_and(|path| self.disk.entry(&path) == Entry::Folder)
+    }
+
+    pub fn can_read(&self, dir: Dir, operand: &str) -> bool {
+        is_stream(operand) || self.locate(dir, operand).is_some_and(|path| self.disk.entry(&path) == Entry::File)
+    }
+
+    pub fn can_write(&self, dir: Dir, operand: &str) -> bool {
+        is_stream(operand) || self.locate(dir, operand).is_some_and(|path| self.disk.can_write(&path))
     }
 
     /// As `locate`, for an operand that is about to be written.

@@ -3,6 +3,7 @@
 mod call;
 mod find;
 mod git;
+mod operands;
 mod patch;
 mod scripts;
 mod table;
@@ -10,7 +11,6 @@ mod transfer;
 mod wrappers;
 
 use super::How;
-use super::disk::Entry;
 use super::limits::{self, Limited};
 use super::run::{Shell, State, Status};
 use super::text::{self, UNKNOWN, basename, known, unknown};
@@ -81,7 +81,7 @@ impl Shell<'_> {
     }
 
     fn act(&mut self, does: Action, call: &Call, args: &[String]) -> Limited<Status> {
-        match does {
+        let succeeds = match does {
             Action::Inspect => return Ok(self.inspect()),
             Action::Prefix => return self.nested(|shell| shell.prefix(call)),
             Action::Shell => return self.nested(|shell| shell.new_shell(call)),
@@ -94,56 +94,36 @@ impl Shell<'_> {
                 self.world.effects.own_commands.push(args.iter().map(|arg| arg.replace(UNKNOWN, "?")).collect());
                 return Ok(self.inspect());
             }
-            Action::Restore => self.restore(call),
-            Action::Patch | Action::Apply => self.patch(call),
+            Action::Cat => return self.cat(call),
+            Action::Restore => {
+                self.restore(call);
+                false
+            }
+            Action::Patch | Action::Apply => {
+                self.patch(call);
+                false
+            }
             Action::Copy | Action::Move | Action::Link | Action::Sync => self.transfer(call),
             Action::Replace => self.write_operands(call, &How::Replace(None)),
             Action::Touch => self.write_operands(call, &How::Touch),
             Action::MakeFolder => self.write_operands(call, &How::MakeFolder),
             Action::Edit | Action::Remove => self.change_entries(call),
             Action::Tee => self.tee(call)?,
-            Action::Cat => return self.cat(call),
-            Action::Echo => self.print(&text::echo(args))?,
-            Action::Printf => self.print(&text::printf(args, limits::BYTES.limit))?,
-            Action::Basename | Action::Dirname => self.print(&(path_part(call).unwrap_or_else(unknown) + "\n"))?,
-        }
-        let is_verbose = call.shape.runs || call.has_any(&["-v", "--verbose"]);
-        Ok(if is_verbose { self.inspect() } else { Some(true) })
-    }
-
-    fn write_operand(&mut self, call: &Call, file: &str, how: How) {
-        let Some(path) = self.world.target(call.dir(), file) else { return };
-        if !call.has(&call.shape.spares_missing) || self.world.disk.entry(&path) != Entry::Missing {
-            self.world.write(path, how);
-        }
-    }
-
-    fn write_operands(&mut self, call: &Call, how: &How) {
-        call.files().iter().for_each(|file| self.write_operand(call, file, how.clone()));
-    }
-
-    /// `rm` and `sed -i` act on a link, not on the file behind it.
-    fn change_entries(&mut self, call: &Call) {
-        for file in call.files() {
-            let follows = call.has(&call.shape.follows_links);
-            let path =
-                if follows { self.world.target(call.dir(), file) } else { self.world.target_entry(call.dir(), file) };
-            match (path, call.shape.does) {
-                (None, _) => {}
-                (Some(path), Action::Remove) if call.has(&call.shape.recursive) => self.world.remove_all(path),
-                (Some(path), Action::Remove) => drop(self.world.write(path, How::Remove)),
-                (Some(path), _) => drop(self.world.write(path, How::Edit)),
+            Action::Echo => return self.answer(&text::echo(args)),
+            Action::Printf => return self.answer(&text::printf(args, limits::BYTES.limit)),
+            Action::Basename | Action::Dirname => {
+                return self.answer(&(path_part(call).unwrap_or_else(unknown) + "\n"));
             }
+        };
+        if call.shape.runs || call.has_any(&["-v", "--verbose"]) {
+            return Ok(self.inspect());
         }
+        Ok(succeeds.then_some(true))
     }
 
-    fn tee(&mut self, call: &Call) -> Limited<()> {
-        let input = self.take_input();
-        self.budget.text(input.len() * call.operands.len())?;
-        self.print(&input)?;
-        let how = if call.has(&call.shape.appends) { How::Append } else { How::Replace };
-        self.write_operands(call, &how(known(input)));
-        Ok(())
+    fn answer(&mut self, text: &str) -> Limited<Status> {
+        self.print(text)?;
+        Ok(Some(true))
     }
 
     fn cat(&mut self, call: &Call) -> Limited<Status> {

@@ -119,6 +119,8 @@ pub struct Shape<'a> {
     pub recursive: Names<'a>,
     pub appends: Names<'a>,
     pub follows_links: Names<'a>,
+    /// Options with which it does not fail on finding its work done.
+    pub forgives: Names<'a>,
     pub spares_missing: Names<'a>,
     pub spares_existing: Names<'a>,
 }

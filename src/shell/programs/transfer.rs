@@ -11,17 +11,18 @@ use crate::shell::text::{basename, known, unknown};
 use crate::shell::world::absolute;
 
 impl Shell<'_> {
-    pub(super) fn transfer(&mut self, call: &Call) {
+    /// Says whether it surely succeeds.
+    pub(super) fn transfer(&mut self, call: &Call) -> bool {
         let does = call.shape.does;
         let given = call.values(&call.shape.into).last();
         let (target, sources) = match (given, &call.operands[..]) {
             (Some(folder), sources) => (folder, sources),
             (None, [_]) if does == Action::Link => (".", &call.operands[..]),
             (None, [sources @ .., last]) => (*last, sources),
-            (None, []) => return,
+            (None, []) => return false,
         };
         if does == Action::Sync && is_remote(target) {
-            return;
+            return false;
         }
         let keeps_link = does == Action::Link && call.has_any(&["-n", "-h", "--no-dereference"]);
         let is_link = |path: PathBuf| matches!(self.world.disk.entry(&path), Entry::Link(_));
@@ -29,6 +30,7 @@ impl Shell<'_> {
             && absolute(call.dir(), target).and_then(|path| self.world.disk.resolve_entry(&path)).is_some_and(is_link);
         let is_folder = given.is_some() || sources.len() > 1 || self.world.is_folder(call.dir(), target);
         let is_into = is_folder && !onto_link && !call.has(&call.shape.onto);
+        let mut succeeds = !sources.is_empty();
         for source in sources {
             let of_folder = self.world.is_folder(call.dir(), source);
             let name = match does {
@@ -36,8 +38,34 @@ impl Shell<'_> {
                 Action::Sync if of_folder => Some(basename(source)),
                 _ => (is_into || (target.ends_with('/') && !of_folder)).then(|| basename(source)),
             };
-            let name = name.map(|name| if name == ".." { "." } else { name });
-            self.transfer_one(call, source, &name.map_or_else(|| target.into(), |name| format!("{target}/{name}")));
+            let target = match name {
+                None => target.into(),
+                Some("..") => format!("{target}/."),
+                Some(name) => format!("{target}/{name}"),
+            };
+            succeeds &= self.can_transfer(call, source, &target);
+            self.transfer_one(call, source, &target);
+        }
+        succeeds
+    }
+
+    fn can_transfer(&self, call: &Call, source: &str, target: &str) -> bool {
+        let (does, disk) = (call.shape.does, &self.world.disk);
+        let Some(to) = self.world.locate(call.dir(), target) else { return false };
+        if does == Action::Link {
+            let is_free = disk.entry(&to) == Entry::Missing || call.has(&call.shape.forgives);
+            let has_source = call.has_any(&["-s", "--symbolic"]) || self.world.can_read(call.dir(), source);
+            return is_free && has_source && disk.can_change_entry(&to);
+        }
+        let Some(from) = self.world.locate(call.dir(), source) else { return false };
+        if to.starts_with(&from) || self.is_spared(call, &to) {
+            return false;
+        }
+        match (disk.entry(&from), disk.entry(&to)) {
+            (Entry::Missing, _) | (Entry::Folder, Entry::File) => false,
+            (Entry::Folder, _) if does != Action::Move && !call.has(&call.shape.recursive) => false,
+            (Entry::Folder, Entry::Folder) => does != Action::Move,
+            _ => disk.can_write(&to),
         }
     }
 

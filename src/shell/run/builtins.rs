@@ -19,7 +19,10 @@ impl Shell<'_> {
             ("builtin" | "command", [name, args @ ..]) if !name.starts_with('-') => {
                 return self.nested(|shell| shell.builtin(name, args, state));
             }
-            ("exit", _) => return Ok(Flow::default()),
+            ("exit", code) => {
+                self.jumps.may_have_failed |= code != ["0"];
+                return Ok(Flow::default());
+            }
             ("return", _) => return Ok(Self::jump(&mut self.jumps.returned, state)),
             ("break", _) => return Ok(Self::jump(&mut self.jumps.broke, state)),
             ("continue", _) => return Ok(Self::jump(&mut self.jumps.continued, state)),
@@ -34,7 +37,10 @@ impl Shell<'_> {
             ("test", test) | ("[" | "[[", [test @ .., _]) => status = self.test(test, &state),
             ("read", _) => status = self.read(args, &mut state)?,
             ("set", [first, rest @ ..]) if first == "--" => state.set_all(ARGUMENTS, rest.to_vec()),
-            ("set", [first, ..]) if first.starts_with(['-', '+']) && !args.iter().any(|arg| arg == "--") => {}
+            ("set", [first, ..]) if first.starts_with(['-', '+']) && !args.iter().any(|arg| arg == "--") => {
+                self.keeps_files |=
+                    args.iter().any(|arg| arg == "noclobber" || (arg.starts_with('-') && arg.contains('C')));
+            }
             ("shift", []) if let Some([_, rest @ ..]) = state.get_all(ARGUMENTS) => {
                 self.budget.text(rest.iter().map(|arg| size_of::<String>() + arg.len()).sum())?;
                 state.set_all(ARGUMENTS, rest.to_vec());

@@ -154,8 +154,9 @@ impl Shell<'_> {
         let mut state = caller.clone();
         state.set_all(ARGUMENTS, args.to_vec());
         let flow = self.compound(&body.0, body.1.as_ref(), state)?;
-        let returned = std::mem::replace(&mut self.jumps, outer_jumps).returned;
-        let mut flow = flow.or(Flow { ok: returned.clone(), failed: returned });
+        let jumps = std::mem::replace(&mut self.jumps, outer_jumps);
+        self.jumps.may_have_failed |= jumps.may_have_failed;
+        let mut flow = flow.or(Flow::unsure(jumps.returned));
         for local in std::mem::replace(&mut self.locals, outer_locals).iter().map(String::as_str).chain([ARGUMENTS]) {
             flow.restore(local, caller);
         }

@@ -39,6 +39,8 @@ pub struct Shell<'a> {
     locals: Vec<String>,
     /// The background jobs of this shell that may write, and that nothing has waited for.
     jobs: usize,
+    /// `set -C` was met, after which `>` may refuse to replace a file.
+    keeps_files: bool,
     depth: usize,
 }
 
@@ -48,6 +50,8 @@ struct Jumps {
     broke: Option<State>,
     continued: Option<State>,
     returned: Option<State>,
+    /// An `exit` was met whose status may be a failure.
+    may_have_failed: bool,
 }
 
 impl<'a> Shell<'a> {
@@ -65,6 +69,7 @@ impl<'a> Shell<'a> {
             jumps: Jumps::default(),
             locals: Vec::new(),
             jobs: 0,
+            keeps_files: false,
             depth: 0,
         }
     }
@@ -113,9 +118,9 @@ impl<'a> Shell<'a> {
         let outer = (std::mem::take(&mut self.jumps), std::mem::take(&mut self.jobs));
         let flow = run(self)?;
         self.abandon_jobs();
+        let succeeds = flow.status() == Some(true) && !self.jumps.may_have_failed;
         (self.jumps, self.jobs) = outer;
-        // It may have succeeded at its end, or have failed at an `exit` on the way.
-        Ok(flow.status().filter(|ok| *ok))
+        Ok(succeeds.then_some(true))
     }
 
     /// From here on, no `wait` reaches the jobs that were started.
@@ -139,11 +144,12 @@ impl<'a> Shell<'a> {
 
     fn script(&mut self, script: &Script, state: State) -> Limited<Flow> {
         let flow = self.lists(&script.lines, state)?;
-        if !script.is_whole {
-            self.world.lose_track();
-            self.print_unknown();
+        if script.is_whole {
+            return Ok(flow);
         }
-        Ok(flow)
+        self.world.lose_track();
+        self.print_unknown();
+        Ok(Flow::unsure(flow.either()))
     }
 
     fn list(&mut self, list: &CompoundList, state: Option<State>) -> Limited<Flow> {

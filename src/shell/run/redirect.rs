@@ -12,6 +12,8 @@ use crate::shell::text::{known, unknown};
 struct Streams {
     input: Option<String>,
     output: Output,
+    /// A file may not open, and then the command is not run.
+    may_fail: bool,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -34,6 +36,7 @@ impl Shell<'_> {
         for redirect in redirects {
             self.redirect(redirect, &mut streams, &mut state)?;
         }
+        let unopened = Flow { ok: None, failed: streams.may_fail.then(|| state.clone()) };
         let outer_input = streams.input.map(|input| std::mem::replace(&mut self.input, input));
         let flow = match streams.output {
             Output::Unchanged => run(self, state)?,
@@ -49,7 +52,7 @@ impl Shell<'_> {
         if let Some(input) = outer_input {
             self.input = input;
         }
-        Ok(flow)
+        Ok(flow.or(unopened))
     }
 
     fn redirect(&mut self, redirect: &IoRedirect, streams: &mut Streams, state: &mut State) -> Limited<()> {
@@ -72,6 +75,8 @@ impl Shell<'_> {
         let is_descriptor = file.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
         let how = match kind {
             Kind::Read | Kind::DuplicateInput => {
+                let is_copy = is_descriptor && matches!(kind, Kind::DuplicateInput);
+                streams.may_fail |= !is_copy && !self.world.can_read(state.dir(), &file);
                 self.world.read(state.dir(), &file);
                 if descriptor.unwrap_or(0) == 0 {
                     streams.input = Some(self.world.text(state.dir(), &file).unwrap_or_else(unknown));
@@ -82,6 +87,7 @@ impl Shell<'_> {
             Kind::Write | Kind::Clobber | Kind::DuplicateOutput => Some(How::Replace(None)),
             Kind::Append => Some(How::Append(None)),
             Kind::ReadAndWrite => {
+                streams.may_fail |= !self.world.can_write(state.dir(), &file);
                 self.world.read(state.dir(), &file);
                 self.world.lose_track();
                 let new = self.world.target(state.dir(), &file).filter(|path| !path.exists());
@@ -89,6 +95,10 @@ impl Shell<'_> {
                 return Ok(());
             }
         };
+        if how.is_some() {
+            let is_kept = self.keeps_files && matches!(kind, Kind::Write) && file != "/dev/null";
+            streams.may_fail |= is_kept || !self.world.can_write(state.dir(), &file);
+        }
         let place =
             how.and_then(|how| self.world.target(state.dir(), &file).and_then(|path| self.world.write(path, how)));
         if descriptor.unwrap_or(1) == 1 {

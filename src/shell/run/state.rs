@@ -145,6 +145,10 @@ impl Flow {
         Self::new(state, Some(true))
     }
 
+    pub fn unsure(state: Option<State>) -> Self {
+        Self { ok: state.clone(), failed: state }
+    }
+
     pub fn status(&self) -> Status {
         (self.ok.is_some() != self.failed.is_some()).then_some(self.ok.is_some())
     }

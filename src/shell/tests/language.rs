@@ -1,6 +1,6 @@
 //! The shell's own syntax.
 
-use super::{expect, expect_all};
+use super::{Project, expect, expect_all};
 
 #[test]
 fn every_redirection_that_writes() {
@@ -225,6 +225,89 @@ fn a_branch_that_cannot_be_taken_writes_nothing() {
             "f() { return; rm pom.xml; }; f",
         ],
     );
+}
+
+/// The ways to write `fallback` only if `COMMAND` fails.
+const ON_FAILURE: [&str; 7] = [
+    "COMMAND || touch fallback",
+    "true && COMMAND && true || touch fallback",
+    "if ! COMMAND; then touch fallback; fi",
+    "if COMMAND; then :; else touch fallback; fi",
+    "until COMMAND; do touch fallback; done",
+    "(COMMAND || exit 1; true) || touch fallback",
+    "f() { COMMAND || exit; }; (f) || touch fallback",
+];
+
+#[track_caller]
+fn expect_fallback(is_expected: bool, commands: &[&str]) {
+    let project = Project::new();
+    for command in commands {
+        for way in ON_FAILURE {
+            let command = way.replace("COMMAND", command);
+            assert_eq!(project.writes(&command).contains("fallback"), is_expected, "{command}");
+        }
+    }
+}
+
+#[test]
+fn the_branch_behind_a_write_that_can_fail_counts() {
+    let redirects = [
+        "echo x > {a,b}",
+        "echo x > none/a",
+        "echo x >> docs",
+        "echo x 2> pom.xml/a",
+        "echo x > $F",
+        "echo x > ''",
+        "echo x > /dev/full",
+        ": < none",
+        ": <> none/a",
+        "> none/a",
+        "{ true; } > none/a",
+        "{ set -C; echo x > pom.xml; }",
+    ];
+    expect_fallback(true, &redirects);
+    let writers = [
+        "touch a none/a",
+        "tee docs <<< x",
+        "mkdir docs",
+        "mkdir a/b",
+        "mkdir -p pom.xml/a",
+        "rm none",
+        "rm -f docs",
+        "cp none a",
+        "cp docs a",
+        "cp pom.xml none/a",
+        "cp pom.xml",
+        "mv none a",
+        "mv docs docs/a",
+        "ln -s a pom.xml",
+        "dd if=none of=a",
+        "git mv pom.xml a",
+        "sh -c fi",
+    ];
+    expect_fallback(true, &writers);
+}
+
+#[test]
+fn the_branch_behind_a_write_that_succeeds_does_not_count() {
+    let commands = [
+        "echo x > docs/b.md 2>&1",
+        "echo x >> pom.xml 2> /dev/null",
+        "echo x > docs/link/a",
+        ": < pom.xml <&0 <<< x",
+        "{ mkdir -p a/b && echo x > a/b/c; }",
+        "touch a docs",
+        "tee a /dev/null <<< x",
+        "mkdir a",
+        "mkdir -p docs",
+        "rm pom.xml",
+        "rm -rf none docs *.none",
+        "cp pom.xml docs",
+        "cp -r src/. docs",
+        "mv docs a",
+        "ln -sf a pom.xml",
+    ];
+    expect_fallback(false, &commands);
 }
 
 #[test]
