@@ -7,8 +7,6 @@ pub type Limited<T> = Result<T, TooComplex>;
 pub const BYTES: TooComplex = TooComplex { limit: 8 << 20, unit: "bytes" };
 pub const TOKENS: TooComplex = TooComplex { limit: 200_000, unit: "words and operators" };
 pub const NESTING: TooComplex = TooComplex { limit: 32, unit: "levels of nesting" };
-/// The grammar reads the last branch of a `case` twice, so each level doubles the time.
-pub const NESTED_CASES: TooComplex = TooComplex { limit: 5, unit: "nested case statements" };
 pub const BRACE_WORDS: TooComplex = TooComplex { limit: 100_000, unit: "words from one brace expansion" };
 const STEPS: TooComplex = TooComplex { limit: 1_000_000, unit: "steps of analysis" };
 const TEXT: TooComplex = TooComplex { limit: 64 << 20, unit: "bytes of expanded text" };

@@ -1,4 +1,4 @@
-//! `find`, with the tests that go by name and kind. Any other leaves its files unknown.
+//! `find`, with the tests that go by name and type. Any other leaves its files unknown.
 
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ enum Test<'a> {
     Name(&'a str),
     NameInAnyCase(String),
     Path(&'a str),
-    Kind(Entry),
+    Type(Entry),
 }
 
 enum Step<'a> {
@@ -56,8 +56,8 @@ impl<'a> Search<'a> {
                 "-iname" => test = Some(Test::NameInAnyCase(value().to_lowercase())),
                 "-path" | "-wholename" => test = Some(Test::Path(value())),
                 "-type" => match value() {
-                    "f" => test = Some(Test::Kind(Entry::File)),
-                    "d" => test = Some(Test::Kind(Entry::Folder)),
+                    "f" => test = Some(Test::Type(Entry::File)),
+                    "d" => test = Some(Test::Type(Entry::Folder)),
                     _ => search.is_unclear = true,
                 },
                 "-maxdepth" => search.max_depth = Some(value().parse().unwrap_or(0)),
@@ -140,7 +140,7 @@ impl Shell<'_> {
         let writes = |name: &str| self.table.changes_files(name);
         match step {
             Step::Delete => true,
-            Step::Print(_) => self.is_heard() && self.words.bare().take(200).any(writes),
+            Step::Print(_) => self.is_heard() && self.seen.bare_words.iter().any(|word| writes(word)),
             Step::Exec { command, .. } => self.world.wants_reads || command.iter().any(|word| writes(word)),
         }
     }
@@ -176,7 +176,7 @@ impl Shell<'_> {
                 Test::Name(pattern) => self.fits(pattern, basename(&one.spelled))?,
                 Test::NameInAnyCase(pattern) => self.fits(pattern, &basename(&one.spelled).to_lowercase())?,
                 Test::Path(pattern) => self.fits(pattern, &one.spelled)?,
-                Test::Kind(kind) => Some(one.entry == *kind),
+                Test::Type(entry) => Some(one.entry == *entry),
             };
             if result != Some(*holds) {
                 return Ok(false);

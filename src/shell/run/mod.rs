@@ -12,11 +12,9 @@ mod state;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use brush_parser::ast::{AndOr, AndOrList, Command, CompoundList, FunctionBody, Pipeline, SeparatorOperator};
-
 use super::limits::{self, Budget, Limited};
 use super::programs::Table;
-use super::syntax::{Script, Words};
+use super::syntax::{self, Chain, Command, Form, Pipeline, Script, Seen};
 use super::text::{UNKNOWN, unknown};
 use super::world::World;
 use crate::policy::guard::Guard;
@@ -28,12 +26,12 @@ pub struct Shell<'a> {
     pub world: World,
     pub table: Table<'a>,
     pub budget: Budget,
-    pub words: Words,
+    pub seen: Seen,
     /// What is left to read on standard input.
     pub input: String,
     /// What was printed, if something will read it.
     output: Option<String>,
-    functions: BTreeMap<String, Rc<FunctionBody>>,
+    functions: BTreeMap<String, Rc<Command>>,
     jumps: Jumps,
     /// The variables that the running functions have made local.
     locals: Vec<String>,
@@ -62,7 +60,7 @@ impl<'a> Shell<'a> {
             world: World::new(wants_reads),
             table: Table::new(guard),
             budget: Budget::default(),
-            words: Words::default(),
+            seen: Seen::default(),
             input: unknown(),
             output: None,
             functions: BTreeMap::new(),
@@ -76,7 +74,7 @@ impl<'a> Shell<'a> {
 
     pub fn text(&mut self, text: &str, state: State) -> Limited<Flow> {
         self.budget.text(text.len())?;
-        let script = self.words.parse(text, self.depth)?;
+        let script = syntax::parse(text, self.depth, &mut self.seen)?;
         self.script(&script, state)
     }
 
@@ -99,7 +97,9 @@ impl<'a> Shell<'a> {
     }
 
     pub fn print_unknown(&mut self) {
-        self.output.iter_mut().for_each(|output| output.push(UNKNOWN));
+        if let Some(output) = &mut self.output {
+            output.push(UNKNOWN);
+        }
     }
 
     pub fn take_input(&mut self) -> String {
@@ -143,7 +143,7 @@ impl<'a> Shell<'a> {
     }
 
     fn script(&mut self, script: &Script, state: State) -> Limited<Flow> {
-        let flow = self.lists(&script.lines, state)?;
+        let flow = self.list(&script.list, Some(state))?;
         if script.is_whole {
             return Ok(flow);
         }
@@ -152,35 +152,28 @@ impl<'a> Shell<'a> {
         Ok(Flow::unsure(flow.either()))
     }
 
-    fn list(&mut self, list: &CompoundList, state: Option<State>) -> Limited<Flow> {
-        state.map_or_else(|| Ok(Flow::default()), |state| self.lists(std::slice::from_ref(list), state))
-    }
-
-    fn lists(&mut self, lists: &[CompoundList], state: State) -> Limited<Flow> {
-        let mut flow = Flow::ok(state);
-        for item in lists.iter().flat_map(|list| &list.0) {
+    /// Without a `state`, the list is never reached.
+    fn list(&mut self, list: &[Chain], state: Option<State>) -> Limited<Flow> {
+        let mut flow = Flow { ok: state, failed: None };
+        for chain in list {
             let Some(state) = flow.either() else { return Ok(Flow::default()) };
-            flow = if matches!(item.1, SeparatorOperator::Async) {
-                let before = self.world.activity();
-                self.subshell(|shell| shell.and_or(&item.0, state.clone()))?;
-                self.jobs += usize::from(self.world.activity() > before);
-                Flow::ok(state)
-            } else {
-                self.and_or(&item.0, state)?
-            };
+            flow = if chain.in_background { self.background(chain, state)? } else { self.chain(chain, state)? };
         }
         Ok(flow)
     }
 
-    fn and_or(&mut self, list: &AndOrList, state: State) -> Limited<Flow> {
-        let mut flow = self.pipeline(&list.first, state)?;
-        for next in &list.additional {
+    fn background(&mut self, chain: &Chain, state: State) -> Limited<Flow> {
+        let before = self.world.activity();
+        self.subshell(|shell| shell.chain(chain, state.clone()))?;
+        self.jobs += usize::from(self.world.activity() > before);
+        Ok(Flow::ok(state))
+    }
+
+    fn chain(&mut self, chain: &Chain, state: State) -> Limited<Flow> {
+        let mut flow = self.pipeline(&chain.first, state)?;
+        for (when, pipeline) in &chain.rest {
             self.fork(&flow);
-            let (pipeline, state) = match next {
-                AndOr::And(pipeline) => (pipeline, flow.ok.take()),
-                AndOr::Or(pipeline) => (pipeline, flow.failed.take()),
-            };
-            if let Some(state) = state {
+            if let Some(state) = flow.take(*when) {
                 flow = flow.or(self.pipeline(pipeline, state)?);
             }
         }
@@ -188,7 +181,7 @@ impl<'a> Shell<'a> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Limited<Flow> {
-        let flow = match &pipeline.seq[..] {
+        let flow = match &pipeline.commands[..] {
             [] => Flow::ok(state),
             [only] => self.command(only, state)?,
             [earlier @ .., last] => {
@@ -202,24 +195,22 @@ impl<'a> Shell<'a> {
                 Flow::new(state, None)
             }
         };
-        Ok(if pipeline.bang { Flow { ok: flow.failed, failed: flow.ok } } else { flow })
+        Ok(if pipeline.is_negated { Flow { ok: flow.failed, failed: flow.ok } } else { flow })
     }
 
     fn command(&mut self, command: &Command, state: State) -> Limited<Flow> {
         self.budget.steps(1)?;
-        match command {
-            Command::Simple(simple) => self.simple(simple, state),
-            Command::Compound(compound, redirects) => self.compound(compound, redirects.as_ref(), state),
-            Command::Function(function) => {
-                if let Some(name) = self.words.get(&function.fname).bare() {
-                    // The copy is work too, where a loop defines a long function again and again.
-                    self.budget.steps(function.body.0.to_string().len() / 8)?;
-                    self.functions.insert(name.into(), Rc::new(function.body.clone()));
+        match &command.form {
+            Form::Simple(words) => self.simple(words, &command.redirects, state),
+            Form::Compound(compound) => self.redirected(&command.redirects, state, |shell, state| {
+                shell.nested(|shell| shell.compound(compound, state))
+            }),
+            Form::Function { name, body } => {
+                if let Some(name) = name.bare() {
+                    self.functions.insert(name.into(), Rc::clone(body));
                 }
                 Ok(Flow::ok(state))
             }
-            // The lexer hands `[[ … ]]` over as a simple command.
-            Command::ExtendedTest(..) => Ok(Flow::new(state, None)),
         }
     }
 

@@ -1,12 +1,12 @@
 //! Redirections, and the content that they would leave in a file.
 
-use brush_parser::ast::{self, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect};
-
 use super::Shell;
 use super::state::{Flow, State};
 use crate::shell::How;
 use crate::shell::limits::Limited;
+use crate::shell::syntax::{Access, Redirect, Target, Word};
 use crate::shell::text::{known, unknown};
+use crate::shell::world::Dir;
 
 #[derive(Default)]
 struct Streams {
@@ -26,9 +26,9 @@ enum Output {
 }
 
 impl Shell<'_> {
-    pub(super) fn redirected<'r>(
+    pub(super) fn redirected(
         &mut self,
-        redirects: impl Iterator<Item = &'r IoRedirect>,
+        redirects: &[Redirect],
         mut state: State,
         run: impl FnOnce(&mut Self, State) -> Limited<Flow>,
     ) -> Limited<Flow> {
@@ -55,61 +55,64 @@ impl Shell<'_> {
         Ok(flow.or(unopened))
     }
 
-    fn redirect(&mut self, redirect: &IoRedirect, streams: &mut Streams, state: &mut State) -> Limited<()> {
-        let (descriptor, kind, target) = match redirect {
-            IoRedirect::File(fd, kind, Target::Filename(word) | Target::Duplicate(word)) => (*fd, kind, word),
-            IoRedirect::OutputAndError(word, true) => (None, &Kind::Append, word),
-            IoRedirect::OutputAndError(word, false) => (None, &Kind::Write, word),
-            IoRedirect::HereString(descriptor, word) => {
-                let word = self.words.get(word);
-                let text = self.joined(&word.pieces, state)? + if word.is_heredoc { "" } else { "\n" };
-                if descriptor.unwrap_or(0) == 0 {
-                    streams.input = Some(text);
+    fn redirect(&mut self, redirect: &Redirect, streams: &mut Streams, state: &mut State) -> Limited<()> {
+        let input = match &redirect.target {
+            Target::Heredoc(body) => self.joined(body.get().map_or(&[], Vec::as_slice), state)?,
+            Target::HereString(word) => self.joined(&word.pieces, state)? + "\n",
+            Target::File(access, word) => {
+                let file = self.file_name(word, state)?;
+                streams.may_fail |= !self.can_open(*access, state.dir(), &file);
+                if !matches!(access, Access::Read | Access::CopyInput) {
+                    let output = self.open_for_writing(*access, state.dir(), &file);
+                    if redirect.descriptor == 1 {
+                        streams.output = output;
+                    }
+                    return Ok(());
                 }
-                return Ok(());
-            }
-            // `|&`, and forms that the lexer hands over as words.
-            IoRedirect::File(..) | IoRedirect::HereDocument(..) => return Ok(()),
-        };
-        let file = self.file_name(target, state)?;
-        let is_descriptor = file.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-        let how = match kind {
-            Kind::Read | Kind::DuplicateInput => {
-                let is_copy = is_descriptor && matches!(kind, Kind::DuplicateInput);
-                streams.may_fail |= !is_copy && !self.world.can_read(state.dir(), &file);
                 self.world.read(state.dir(), &file);
-                if descriptor.unwrap_or(0) == 0 {
-                    streams.input = Some(self.world.text(state.dir(), &file).unwrap_or_else(unknown));
-                }
-                return Ok(());
-            }
-            Kind::DuplicateOutput if is_descriptor => None,
-            Kind::Write | Kind::Clobber | Kind::DuplicateOutput => Some(How::Replace(None)),
-            Kind::Append => Some(How::Append(None)),
-            Kind::ReadAndWrite => {
-                streams.may_fail |= !self.world.can_write(state.dir(), &file);
-                self.world.read(state.dir(), &file);
-                self.world.lose_track();
-                let new = self.world.target(state.dir(), &file).filter(|path| !path.exists());
-                new.and_then(|path| self.world.write(path, How::Touch));
-                return Ok(());
+                self.world.text(state.dir(), &file).unwrap_or_else(unknown)
             }
         };
-        if how.is_some() {
-            let is_kept = self.keeps_files && matches!(kind, Kind::Write) && file != "/dev/null";
-            streams.may_fail |= is_kept || !self.world.can_write(state.dir(), &file);
-        }
-        let place =
-            how.and_then(|how| self.world.target(state.dir(), &file).and_then(|path| self.world.write(path, how)));
-        if descriptor.unwrap_or(1) == 1 {
-            streams.output = place.map_or(Output::Elsewhere, Output::File);
+        if redirect.descriptor == 0 {
+            streams.input = Some(input);
         }
         Ok(())
     }
 
-    /// Bash refuses a target that expands to several words.
-    fn file_name(&mut self, word: &ast::Word, state: &mut State) -> Limited<String> {
-        let fields = self.fields(&self.words.get(word), state)?;
-        Ok(<[String; 1]>::try_from(fields).map_or_else(|_| unknown(), |[file]| file))
+    fn can_open(&self, access: Access, dir: Dir, file: &str) -> bool {
+        match access {
+            Access::CopyInput | Access::CopyOutput if is_descriptor(file) => true,
+            Access::Read | Access::CopyInput => self.world.can_read(dir, file),
+            Access::Write if self.keeps_files && file != "/dev/null" => false,
+            _ => self.world.can_write(dir, file),
+        }
     }
+
+    fn open_for_writing(&mut self, access: Access, dir: Dir, file: &str) -> Output {
+        let how = match access {
+            Access::CopyOutput if is_descriptor(file) => return Output::Elsewhere,
+            Access::Append => How::Append(None),
+            Access::ReadAndWrite => {
+                self.world.read(dir, file);
+                self.world.lose_track();
+                How::Touch
+            }
+            _ => How::Replace(None),
+        };
+        let Some(path) = self.world.target(dir, file) else { return Output::Elsewhere };
+        if how == How::Touch && path.exists() {
+            return Output::Elsewhere;
+        }
+        self.world.write(path, how).map_or(Output::Elsewhere, Output::File)
+    }
+
+    /// Bash refuses a target that expands to several words.
+    fn file_name(&mut self, word: &Word, state: &mut State) -> Limited<String> {
+        let mut fields = self.fields(word, state)?;
+        Ok(if fields.len() == 1 { fields.remove(0) } else { unknown() })
+    }
+}
+
+fn is_descriptor(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
 }

@@ -1,60 +1,59 @@
 //! Simple commands: assignments, then a name with its arguments.
 
-use brush_parser::ast::{CommandPrefixOrSuffixItem as Item, SimpleCommand};
-
 use super::Shell;
 use super::state::{Flow, State};
 use crate::shell::limits::Limited;
-use crate::shell::syntax::{Piece, Word};
+use crate::shell::syntax::{Piece, Redirect, Word};
 use crate::shell::text::{UNKNOWN, unknown};
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
 impl Shell<'_> {
-    pub(super) fn simple(&mut self, command: &SimpleCommand, mut state: State) -> Limited<Flow> {
-        let items =
-            command.prefix.iter().flat_map(|items| &items.0).chain(command.suffix.iter().flat_map(|items| &items.0));
-        let arguments = items.clone().filter_map(|item| if let Item::Word(word) = item { Some(word) } else { None });
-        let redirects =
-            items.filter_map(|item| if let Item::IoRedirect(redirect) = item { Some(redirect) } else { None });
-        let words: Vec<_> = command.word_or_name.iter().chain(arguments).map(|word| self.words.get(word)).collect();
+    pub(super) fn simple(&mut self, words: &[Word], redirects: &[Redirect], mut state: State) -> Limited<Flow> {
         let (assignments, words) = words.split_at(words.iter().take_while(|word| word.assigns().is_some()).count());
-
-        let keyword = words.first().and_then(|word| word.bare()).unwrap_or_default();
-        let mut argv = Vec::new();
-        for word in words {
-            if DECLARATIONS.contains(&keyword)
-                && let Some(target) = word.assigns()
-            {
-                self.assign(word, &mut state)?;
-                argv.push(target.trim_end_matches('+').into());
-            } else if keyword == "[[" {
-                let pattern = self.pattern(&word.pieces, &mut state)?;
-                argv.push(if word.glob.is_some() { unknown() } else { pattern.replace('\\', "") });
-            } else {
-                argv.extend(self.fields(word, &mut state)?);
-            }
-        }
+        let keyword = words.first().and_then(Word::bare).unwrap_or_default();
+        let argv = self.arguments(keyword, words, &mut state)?;
         self.redirected(redirects, state, |shell, before| {
             let mut state = before.clone();
             for word in assignments {
                 shell.assign(word, &mut state)?;
             }
             let Some((name, args)) = argv.split_first() else {
-                let substitutes = |piece: &Piece| matches!(piece, Piece::Expansion { .. });
-                let is_plain = !assignments.iter().flat_map(|word| &word.pieces).any(substitutes);
-                return Ok(Flow::new(state, is_plain.then_some(true)));
+                let mut pieces = assignments.iter().flat_map(|word| &word.pieces);
+                let may_fail = pieces.any(|piece| matches!(piece, Piece::Expansion { .. }));
+                return Ok(Flow::new(state, if may_fail { None } else { Some(true) }));
             };
-            let names = assignments.iter().filter_map(|word| word.assigns());
-            names.clone().for_each(|name| state.export(name));
+            for variable in assignments.iter().filter_map(Word::assigns) {
+                state.export(variable);
+            }
             let mut flow = match shell.function(name, args, &state)? {
                 Some(flow) => flow,
                 None if DECLARATIONS.contains(&keyword) => shell.declare(name, args, state),
                 None => shell.builtin(name, args, state)?,
             };
-            names.for_each(|name| flow.restore(name, &before));
+            for variable in assignments.iter().filter_map(Word::assigns) {
+                flow.restore(variable, &before);
+            }
             Ok(flow)
         })
+    }
+
+    fn arguments(&mut self, keyword: &str, words: &[Word], state: &mut State) -> Limited<Vec<String>> {
+        let mut argv = Vec::new();
+        for word in words {
+            if DECLARATIONS.contains(&keyword)
+                && let Some(target) = word.assigns()
+            {
+                self.assign(word, state)?;
+                argv.push(target.trim_end_matches('+').into());
+            } else if keyword == "[[" {
+                let pattern = self.pattern(&word.pieces, state)?;
+                argv.push(if word.glob.is_some() { unknown() } else { pattern.replace('\\', "") });
+            } else {
+                argv.extend(self.fields(word, state)?);
+            }
+        }
+        Ok(argv)
     }
 
     fn assign(&mut self, word: &Word, state: &mut State) -> Limited<()> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use crate::shell::syntax::When;
 use crate::shell::text::known;
 use crate::shell::world::Dir;
 
@@ -151,6 +152,14 @@ impl Flow {
 
     pub fn status(&self) -> Status {
         (self.ok.is_some() != self.failed.is_some()).then_some(self.ok.is_some())
+    }
+
+    /// Takes out the state in which the command has ended that way.
+    pub fn take(&mut self, when: When) -> Option<State> {
+        match when {
+            When::Succeeded => self.ok.take(),
+            When::Failed => self.failed.take(),
+        }
     }
 
     pub fn either(self) -> Option<State> {

@@ -1,11 +1,11 @@
-//! Cuts a script into operators, words and heredocs.
+//! The place in the text, and what lies between words: blanks, operators, reserved words and heredocs.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::blocks::Blocks;
 use super::words::Until;
-use super::{Expansion, Piece, Script, Word, Words};
-use crate::shell::limits::{self, Limited};
+use super::{Error, Expansion, Parsed, Piece, Script, Seen, Target};
+use crate::shell::limits;
 
 /// Each stands before those that it begins with.
 const OPERATORS: [&str; 24] = [
@@ -14,160 +14,152 @@ const OPERATORS: [&str; 24] = [
 ];
 
 /// A heredoc whose body starts on the next line.
-struct Heredoc {
-    place: usize,
+pub struct Heredoc {
+    body: Rc<OnceCell<Vec<Piece>>>,
     delimiter: String,
     expands: bool,
     strips_tabs: bool,
 }
 
-pub struct Lexer<'a> {
-    pub(super) rest: &'a str,
-    pub(super) words: &'a mut Words,
-    pub(super) depth: usize,
-    /// A quote or a bracket was never closed.
-    pub(super) is_cut_short: bool,
-    heredocs: Vec<Heredoc>,
+pub struct Parser<'a> {
+    pub rest: &'a str,
+    pub seen: &'a mut Seen,
+    pub depth: usize,
+    pub heredocs: Vec<Heredoc>,
+    pub in_substitution: bool,
 }
 
-impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, words: &'a mut Words, depth: usize) -> Self {
-        Self { rest: text, words, depth, is_cut_short: false, heredocs: Vec::new() }
+pub fn ends_word(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')')
+}
+
+pub fn require(holds: bool) -> Parsed<()> {
+    if holds { Ok(()) } else { Err(Error::Syntax) }
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, depth: usize, seen: &'a mut Seen) -> Self {
+        Self { rest: text, seen, depth, heredocs: Vec::new(), in_substitution: false }
     }
 
-    /// Reads to the end, or past the `)` that closes a substitution.
-    pub fn script(&mut self, in_parens: bool) -> Limited<Script> {
-        let (outer_depth, outer_heredocs) = (self.depth, std::mem::take(&mut self.heredocs));
-        let mut blocks = Blocks::default();
-        loop {
-            self.depth = outer_depth + blocks.depth();
-            self.count()?;
-            self.skip_blanks();
-            if self.rest.is_empty() {
-                self.is_cut_short |= in_parens;
-                break;
-            }
-            if in_parens && !blocks.expects_paren() && self.eat(")") {
-                break;
-            }
-            self.token(&mut blocks, in_parens)?;
-        }
-        (self.depth, self.heredocs) = (outer_depth, outer_heredocs);
-        Ok(blocks.parse(self.is_cut_short))
+    pub fn count(&mut self) -> Parsed<()> {
+        self.seen.tokens += 1;
+        Ok(limits::TOKENS.check(self.seen.tokens)?)
     }
 
-    pub(super) fn count(&mut self) -> Limited<()> {
-        self.words.tokens += 1;
-        limits::TOKENS.check(self.words.tokens)?;
-        limits::NESTING.check(self.depth)
+    /// Every recursion comes through here, which bounds the stack.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.depth += 1;
+        limits::NESTING.check(self.depth)?;
+        let result = read(self);
+        self.depth -= 1;
+        result
     }
 
-    fn token(&mut self, blocks: &mut Blocks, in_parens: bool) -> Limited<()> {
-        if (blocks.at_command() || blocks.at_loop_variable()) && self.at_arithmetic() {
-            return self.arithmetic_command(blocks);
-        }
-        let digits = self.rest.bytes().take_while(u8::is_ascii_digit).count();
-        if (1..=4).contains(&digits) && self.rest[digits..].starts_with(['<', '>']) && !blocks.in_test() {
-            blocks.descriptor(self.take(digits));
-        }
-        let operator = OPERATORS.into_iter().find(|operator| self.rest.starts_with(operator));
-        let Some(operator) = operator.filter(|_| !self.at_process_substitution()) else {
-            let word = self.word()?;
-            return self.push(blocks, word);
-        };
-        self.take(operator.len());
-        match operator {
-            _ if blocks.in_test() => self.push_bare(blocks, operator)?,
-            "<<" | "<<-" => self.announce_heredoc(blocks, operator == "<<-")?,
-            _ => blocks.operator(operator),
-        }
-        if operator == "\n" {
-            for heredoc in std::mem::take(&mut self.heredocs) {
-                self.heredoc_body(&heredoc, in_parens)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// `((…))` goes to the grammar as `let …`, and `for ((…))` as a loop over one unknown word.
-    fn arithmetic_command(&mut self, blocks: &mut Blocks) -> Limited<()> {
-        let is_loop = blocks.at_loop_variable();
-        let of = Rc::new(Expansion::Opaque(self.arithmetic()?));
-        for word in if is_loop { &["_", "in"][..] } else { &["let"] } {
-            self.push_bare(blocks, word)?;
-        }
-        self.push(blocks, Word { pieces: vec![Piece::Expansion { of, quoted: true }], ..Word::default() })?;
+    /// The operator that comes next, or "" if there is none.
+    pub fn peek_operator(&mut self) -> &'static str {
         self.skip_blanks();
-        if is_loop && !self.rest.starts_with(';') {
-            blocks.operator(";");
+        if !self.rest.starts_with(ends_word) || self.at_process_substitution() {
+            return "";
         }
-        Ok(())
+        OPERATORS.into_iter().find(|operator| self.rest.starts_with(operator)).unwrap_or_default()
     }
 
-    fn push(&mut self, blocks: &mut Blocks, word: Word) -> Limited<()> {
-        blocks.word(self.words.all.len() + 1, word.bare())?;
-        self.words.all.push(Rc::new(word));
-        Ok(())
+    pub fn eat_operator(&mut self, operator: &str) -> bool {
+        self.peek_operator() == operator && self.eat(operator)
     }
 
-    fn push_bare(&mut self, blocks: &mut Blocks, text: &str) -> Limited<()> {
-        self.push(blocks, Word { pieces: vec![Piece::Bare(text.into())], ..Word::default() })
-    }
-
-    /// To the grammar it is a here-string, whose word is filled in at the end of the line.
-    fn announce_heredoc(&mut self, blocks: &mut Blocks, strips_tabs: bool) -> Limited<()> {
+    /// The next word as written, if it is short enough to be a reserved one.
+    pub fn peek_keyword(&mut self) -> &'a str {
         self.skip_blanks();
-        let before = self.rest;
-        self.word()?;
-        let written = &before[..before.len() - self.rest.len()];
-        self.is_cut_short |= written.is_empty();
-        let delimiter = written.replace(['\'', '"', '\\'], "");
-        let expands = delimiter == written;
-        self.heredocs.push(Heredoc { place: self.words.all.len(), delimiter, expands, strips_tabs });
-        blocks.operator("<<<");
-        self.push(blocks, Word { is_heredoc: true, ..Word::default() })
+        let length = self.rest.bytes().take("function".len() + 1).take_while(|byte| !ends_word((*byte).into())).count();
+        self.rest.get(..length).unwrap_or_default()
     }
 
-    fn heredoc_body(&mut self, heredoc: &Heredoc, in_parens: bool) -> Limited<()> {
-        let mut body = String::new();
-        while !self.rest.is_empty() {
-            if heredoc.strips_tabs {
-                self.rest = self.rest.trim_start_matches('\t');
-            }
-            if let Some(after) = self.rest.strip_prefix(&heredoc.delimiter)
-                && (after.is_empty() || after.starts_with('\n') || (in_parens && after.starts_with(')')))
-            {
-                self.rest = after.strip_prefix('\n').unwrap_or(after);
-                break;
-            }
-            body.push_str(self.take(self.rest.find('\n').map_or(self.rest.len(), |end| end + 1)));
-        }
-        let pieces = if heredoc.expands {
-            Lexer::new(&body, self.words, self.depth).pieces(Until::HeredocEnd)?
-        } else {
-            vec![Piece::Quoted(body.into())]
-        };
-        self.words.all[heredoc.place] = Rc::new(Word { pieces, glob: None, is_heredoc: true });
-        Ok(())
+    pub fn eat_keyword(&mut self, keyword: &str) -> bool {
+        self.peek_keyword() == keyword && self.eat(keyword)
+    }
+
+    pub fn at_word(&mut self) -> bool {
+        self.peek_operator().is_empty() && !self.rest.is_empty()
+    }
+
+    pub fn at_process_substitution(&self) -> bool {
+        self.rest.starts_with("<(") || self.rest.starts_with(">(")
     }
 
     /// Skips a comment too, but not the newline after it.
-    pub(super) fn skip_blanks(&mut self) {
+    pub fn skip_blanks(&mut self) {
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
         if self.rest.starts_with('#') {
             self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
         }
     }
 
-    pub(super) fn at_process_substitution(&self) -> bool {
-        self.rest.starts_with("<(") || self.rest.starts_with(">(")
+    /// Skips newlines, and reads the heredocs that start behind them.
+    pub fn skip_lines(&mut self) -> Parsed<()> {
+        while self.eat_operator("\n") {
+            self.count()?;
+            for heredoc in std::mem::take(&mut self.heredocs) {
+                let body = self.heredoc_body(&heredoc);
+                let pieces = if heredoc.expands { self.expanded(&body)? } else { vec![Piece::Quoted(body.into())] };
+                heredoc.body.get_or_init(|| pieces);
+            }
+        }
+        Ok(())
     }
 
-    pub(super) fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+    pub fn announce_heredoc(&mut self, strips_tabs: bool) -> Parsed<Target> {
+        self.skip_blanks();
+        let before = self.rest;
+        self.word()?;
+        let written = self.since(before);
+        let delimiter = written.replace(['\'', '"', '\\'], "");
+        let expands = delimiter == written;
+        let body = Rc::default();
+        self.heredocs.push(Heredoc { body: Rc::clone(&body), delimiter, expands, strips_tabs });
+        Ok(Target::Heredoc(body))
     }
 
-    pub(super) fn take(&mut self, bytes: usize) -> &'a str {
+    fn heredoc_body(&mut self, heredoc: &Heredoc) -> String {
+        let mut body = String::new();
+        while !self.rest.is_empty() {
+            if heredoc.strips_tabs {
+                self.rest = self.rest.trim_start_matches('\t');
+            }
+            if let Some(after) = self.rest.strip_prefix(&heredoc.delimiter)
+                && (after.is_empty() || after.starts_with('\n') || (self.in_substitution && after.starts_with(')')))
+            {
+                self.rest = after.strip_prefix('\n').unwrap_or(after);
+                break;
+            }
+            body.push_str(self.take(self.rest.find('\n').map_or(self.rest.len(), |end| end + 1)));
+        }
+        body
+    }
+
+    /// Bash reads a heredoc's substitutions only as it runs, so a broken one spoils just the text.
+    fn expanded(&mut self, body: &str) -> Parsed<Vec<Piece>> {
+        let mut pieces = Vec::new();
+        match Parser::new(body, self.depth, self.seen).add_pieces(Until::HeredocEnd, &mut pieces) {
+            Err(Error::Syntax) => pieces.push(Expansion::Command(Script::default()).into_piece(true)),
+            result => result?,
+        }
+        Ok(pieces)
+    }
+
+    /// What was read since `before` was the rest.
+    pub fn since(&self, before: &'a str) -> &'a str {
+        &before[..before.len() - self.rest.len()]
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        let Some(rest) = self.rest.strip_prefix(text) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    pub fn take(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
         self.rest = rest;
         taken

@@ -1,16 +1,15 @@
 //! Cuts a word into its quoted, unquoted and expanded pieces.
 
-use std::rc::Rc;
-
-use super::lexer::Lexer;
-use super::{Expansion, Piece, Word, is_name};
-use crate::shell::limits::Limited;
+use super::lexer::{Parser, ends_word, require};
+use super::{Error, Expansion, Parsed, Piece, Script, Word, is_name, parse};
 use crate::shell::text::{UNKNOWN, unescape};
 
 const PARAMETER_OPERATORS: [&str; 10] = [":-", ":=", ":?", "-", "##", "#", "%%", "%", "//", "/"];
 
 /// How far `((` is followed to tell arithmetic from two subshells.
 const ARITHMETIC_LOOKAHEAD: usize = 1024;
+
+const MAX_BARE_WORDS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Until {
@@ -22,81 +21,89 @@ pub enum Until {
     Paren,
 }
 
-impl<'a> Lexer<'a> {
-    pub(super) fn word(&mut self) -> Limited<Word> {
+impl<'a> Parser<'a> {
+    pub fn word(&mut self) -> Parsed<Word> {
+        require(self.at_word())?;
+        self.count()?;
         let before = self.rest;
-        let mut word = Word { pieces: self.pieces(Until::WordEnd)?, ..Word::default() };
-        let written = &before[..before.len() - self.rest.len()];
+        let mut word = Word { pieces: self.pieces(Until::WordEnd)?, glob: None };
+        let written = self.since(before);
         if written.ends_with('=') && word.assigns().is_some() && self.eat("(") {
             word.pieces.push(Piece::Array(self.nested(Self::array)?.into()));
         }
         let is_glob = |piece: &Piece| matches!(piece, Piece::Bare(text) if text.contains(['*', '?', '[']));
-        word.glob = (word.pieces.iter().any(is_glob) && !matches!(written, "[" | "[[")).then(|| written.into());
+        if word.pieces.iter().any(is_glob) && !matches!(written, "[" | "[[") {
+            word.glob = Some(written.into());
+        }
+        if let [Piece::Bare(text)] = &word.pieces[..]
+            && self.seen.bare_words.len() < MAX_BARE_WORDS
+        {
+            self.seen.bare_words.push(text.clone());
+        }
         Ok(word)
     }
 
-    fn array(&mut self) -> Limited<Vec<Word>> {
+    fn array(&mut self) -> Parsed<Vec<Word>> {
         let mut elements = Vec::new();
         loop {
-            self.count()?;
-            self.skip_blanks();
+            self.skip_lines()?;
             if self.eat(")") {
                 return Ok(elements);
             }
-            let left = self.rest.len();
-            if !self.eat("\n") {
-                elements.push(self.word()?);
-            }
-            if self.rest.len() == left {
-                self.is_cut_short = true;
-                return Ok(elements);
-            }
+            elements.push(self.word()?);
         }
     }
 
-    pub(super) fn pieces(&mut self, until: Until) -> Limited<Vec<Piece>> {
+    fn pieces(&mut self, until: Until) -> Parsed<Vec<Piece>> {
+        let mut pieces = Vec::new();
+        self.add_pieces(until, &mut pieces)?;
+        Ok(pieces)
+    }
+
+    pub fn add_pieces(&mut self, until: Until, pieces: &mut Vec<Piece>) -> Parsed<()> {
         let quoted = matches!(until, Until::DoubleQuote | Until::HeredocEnd);
         let text = |text: &str| if quoted { Piece::Quoted(text.into()) } else { Piece::Bare(text.into()) };
-        let special = |c| matches!(c, '\\' | '$' | '`' | '"') || (!quoted && " \t\n;&|<>()'{,}".contains(c));
-        let mut pieces = Vec::new();
         loop {
-            let plain = self.take(self.rest.find(special).unwrap_or(self.rest.len()));
+            let plain = self.take(self.rest.find(|c| is_special(c, quoted)).unwrap_or(self.rest.len()));
             if !plain.is_empty() {
                 pieces.push(text(plain));
             }
             let Some(next) = self.rest.chars().next() else {
-                self.is_cut_short |= !matches!(until, Until::WordEnd | Until::HeredocEnd);
-                return Ok(pieces);
+                return require(matches!(until, Until::WordEnd | Until::HeredocEnd));
             };
-            let expansion = |of| Piece::Expansion { of: Rc::new(of), quoted };
             match (next, until) {
                 ('"', Until::DoubleQuote) | ('}', Until::Brace) | (')', Until::Paren) => {
                     self.take(1);
-                    return Ok(pieces);
+                    return Ok(());
                 }
                 ('<' | '>', Until::WordEnd) if self.at_process_substitution() => {
                     self.take(2);
-                    pieces.push(expansion(Expansion::Process(self.nested(|lexer| lexer.script(true))?)));
+                    pieces.push(Expansion::Process(self.nested(Self::substitution)?).into_piece(quoted));
                 }
                 ('(', _) if until == Until::Paren || (until == Until::WordEnd && opens_extglob(plain)) => {
                     self.take(1);
-                    pieces.push(expansion(Expansion::Opaque(self.nested(|lexer| lexer.pieces(Until::Paren))?)));
+                    let inner = self.nested(|parser| parser.pieces(Until::Paren))?;
+                    pieces.push(Expansion::Opaque(inner).into_piece(quoted));
                 }
-                (' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')', Until::WordEnd) => return Ok(pieces),
+                (_, Until::WordEnd) if ends_word(next) => return Ok(()),
                 ('\\', _) => pieces.extend(self.escape(until)),
-                ('\'', _) => pieces.push(Piece::Quoted(self.delimited('\'', false).into())),
+                ('\'', _) => pieces.push(Piece::Quoted(self.delimited('\'', false)?.into())),
                 ('"', _) if !quoted => {
                     self.take(1);
-                    let inner = self.pieces(Until::DoubleQuote)?;
-                    pieces.extend(inner.is_empty().then(|| Piece::Quoted("".into())).into_iter().chain(inner));
+                    let before = pieces.len();
+                    self.add_pieces(Until::DoubleQuote, pieces)?;
+                    if pieces.len() == before {
+                        pieces.push(Piece::Quoted("".into()));
+                    }
                 }
-                ('`', _) => pieces.push(expansion(self.backquotes()?)),
+                ('`', _) => pieces.push(self.backquotes()?.into_piece(quoted)),
                 ('$', _) => {
                     self.take(1);
                     if !quoted && self.rest.starts_with('\'') {
-                        pieces.push(Piece::Quoted(unescape(self.delimited('\'', true)).into()));
+                        pieces.push(Piece::Quoted(unescape(self.delimited('\'', true)?).into()));
                     } else if quoted || !self.rest.starts_with('"') {
-                        pieces.push(self.nested(Self::dollar)?.map_or_else(|| text("$"), expansion));
+                        let expansion = self.nested(Self::dollar)?;
+                        pieces.push(expansion.map_or_else(|| text("$"), |of| of.into_piece(quoted)));
                     }
                 }
                 _ => pieces.push(text(self.take(1))),
@@ -105,12 +112,16 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Limited<T>) -> Limited<T> {
-        self.depth += 1;
-        self.count()?;
-        let result = read(self);
-        self.depth -= 1;
-        result
+    /// Reads past the `)` that closes it. The heredocs announced before it start only after that.
+    fn substitution(&mut self) -> Parsed<Script> {
+        let outer_heredocs = std::mem::take(&mut self.heredocs);
+        let was_inside = std::mem::replace(&mut self.in_substitution, true);
+        let list = self.list()?;
+        require(self.eat(")"))?;
+        self.in_substitution = was_inside;
+        let unread = std::mem::replace(&mut self.heredocs, outer_heredocs);
+        self.heredocs.extend(unread);
+        Ok(Script { list, is_whole: true })
     }
 
     fn escape(&mut self, until: Until) -> Option<Piece> {
@@ -125,7 +136,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The text between the quote that comes next and its partner.
-    fn delimited(&mut self, quote: char, has_escapes: bool) -> &'a str {
+    fn delimited(&mut self, quote: char, has_escapes: bool) -> Parsed<&'a str> {
         self.take(1);
         let mut is_escaped = false;
         let end = self.rest.find(|c| {
@@ -133,24 +144,25 @@ impl<'a> Lexer<'a> {
             is_escaped = has_escapes && c == '\\' && !is_escaped;
             ends
         });
-        let text = self.take(end.unwrap_or(self.rest.len()));
-        self.take(usize::from(end.is_some()));
-        self.is_cut_short |= end.is_none();
-        text
+        let text = self.take(end.ok_or(Error::Syntax)?);
+        self.take(1);
+        Ok(text)
     }
 
-    fn backquotes(&mut self) -> Limited<Expansion> {
-        let parts = self.delimited('`', true).split("\\\\").map(|part| part.replace("\\`", "`").replace("\\$", "$"));
-        self.words.parse(&parts.collect::<Vec<_>>().join("\\"), self.depth + 1).map(Expansion::Command)
+    fn backquotes(&mut self) -> Parsed<Expansion> {
+        let parts = self.delimited('`', true)?.split("\\\\");
+        let parts: Vec<_> = parts.map(|part| part.replace("\\`", "`").replace("\\$", "$")).collect();
+        let script = self.nested(|parser| Ok(parse(&parts.join("\\"), parser.depth, parser.seen)?))?;
+        Ok(Expansion::Command(script))
     }
 
     /// What follows a `$`, unless it stands for itself.
-    fn dollar(&mut self) -> Limited<Option<Expansion>> {
+    fn dollar(&mut self) -> Parsed<Option<Expansion>> {
         if self.at_arithmetic() {
-            return Ok(Some(Expansion::Opaque(self.arithmetic()?)));
+            return self.arithmetic().map(Some);
         }
         if self.eat("(") {
-            return Ok(Some(Expansion::Command(self.script(true)?)));
+            return Ok(Some(Expansion::Command(self.substitution()?)));
         }
         if self.eat("{") {
             return self.braced_parameter().map(Some);
@@ -159,17 +171,30 @@ impl<'a> Lexer<'a> {
             return Ok(Some(Expansion::Opaque(Vec::new())));
         }
         let name = self.parameter_name();
-        Ok((!name.is_empty()).then(|| Expansion::Parameter { name: name.into(), operator: "", operand: Vec::new() }))
+        if name.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Expansion::Parameter { name: name.into(), operator: "", operand: Vec::new() }))
     }
 
     fn parameter_name(&mut self) -> &'a str {
         if self.rest.starts_with(|c: char| c.is_ascii_digit() || "@*#?-$!".contains(c) || c == UNKNOWN) {
             return self.take(self.rest.chars().next().map_or(0, char::len_utf8));
         }
+        self.name_here()
+    }
+
+    /// The name of a variable that comes next, or "".
+    pub fn name(&mut self) -> &'a str {
+        self.skip_blanks();
+        self.name_here()
+    }
+
+    fn name_here(&mut self) -> &'a str {
         self.take(self.rest.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count())
     }
 
-    fn braced_parameter(&mut self) -> Limited<Expansion> {
+    fn braced_parameter(&mut self) -> Parsed<Expansion> {
         let name = self.parameter_name();
         let operator = if is_name(name) && self.eat("[@]") {
             "[@]"
@@ -185,7 +210,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// As bash has it: `((` is arithmetic if its inner `(` closes right before another `)`.
-    pub(super) fn at_arithmetic(&self) -> bool {
+    pub fn at_arithmetic(&self) -> bool {
         let Some(inner) = self.rest.strip_prefix("((") else { return false };
         let mut open = 1;
         let end = inner.bytes().take(ARITHMETIC_LOOKAHEAD).position(|byte| {
@@ -195,12 +220,16 @@ impl<'a> Lexer<'a> {
         end.is_none_or(|end| inner[end..].starts_with("))"))
     }
 
-    pub(super) fn arithmetic(&mut self) -> Limited<Vec<Piece>> {
+    pub fn arithmetic(&mut self) -> Parsed<Expansion> {
         self.take(2);
         let pieces = self.pieces(Until::Paren)?;
-        self.is_cut_short |= !self.eat(")");
-        Ok(pieces)
+        require(self.eat(")"))?;
+        Ok(Expansion::Opaque(pieces))
     }
+}
+
+fn is_special(c: char, quoted: bool) -> bool {
+    matches!(c, '\\' | '$' | '`' | '"') || (!quoted && (ends_word(c) || matches!(c, '\'' | '{' | ',' | '}')))
 }
 
 /// `!(…)` alone is more likely a negated subshell.

@@ -96,6 +96,12 @@ fn a_command_is_found_wherever_it_stands() {
             "time -p rm pom.xml",
             "[[ -n $(rm pom.xml) ]]",
             "coproc rm pom.xml",
+            "coproc name { rm pom.xml; }",
+            "for a in b; { rm pom.xml; }",
+            "if (ls) then { rm pom.xml; } fi",
+            "function f() ( rm pom.xml ); f",
+            "[[ a =~ (#|b) ]] || rm pom.xml",
+            "cat <<EOF |\nrm pom.xml\nEOF\nsh",
             "select a in b; do rm pom.xml; done",
             "echo done fi; \\rm pom.xml",
             "f() { f; rm pom.xml; }; f",
@@ -313,4 +319,11 @@ fn the_branch_behind_a_write_that_succeeds_does_not_count() {
 #[test]
 fn bash_runs_the_lines_before_a_syntax_error() {
     expect(&[("touch a\ntouch b; fi\ntouch c", "a"), ("touch a\ntouch b 'c", "a"), ("touch a; echo $(", "")]);
+    let broken =
+        ["while a; done; done", "{ }", "if a; then fi", "a && ;", "a; ;", "(a) b", "f() a", "a >", "echo $(fi)"];
+    for line in broken {
+        expect(&[(&format!("touch a\ntouch b; {line}"), "a")]);
+    }
+    // These are read only as they run.
+    expect(&[("touch a; echo `fi`", "a"), ("cat > a <<EOF\n$(touch b) $(fi\nEOF\ntouch c", "a b c")]);
 }

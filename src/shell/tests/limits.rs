@@ -7,7 +7,7 @@ fn nest(open: &str, inner: &str, close: &str, levels: usize) -> String {
     format!("{}{inner}{}", open.repeat(levels), close.repeat(levels))
 }
 
-const BLOCKS: [(&str, &str); 8] = [
+const BLOCKS: [(&str, &str); 9] = [
     ("( ", " )"),
     ("{ ", "; }"),
     ("echo $(", ")"),
@@ -15,6 +15,7 @@ const BLOCKS: [(&str, &str); 8] = [
     ("cat <(", ")"),
     ("if ls; then ", "; fi"),
     ("for a in b; do ", "; done"),
+    ("case a in a) ", " ;; esac"),
     ("eval ", ""),
 ];
 
@@ -39,7 +40,6 @@ fn past_a_limit_the_answer_names_it() {
     let mut cases = vec![
         ("x".repeat(9 << 20), "bytes"),
         ("a;".repeat(150_000), "words and operators"),
-        (nest("case a in a) ", ":", " ;; esac", 6), "nested case"),
         ("echo {1..99999999999}".into(), "brace expansion"),
         (format!("echo {}", "{a,b}".repeat(40)), "the command is past"),
         (format!("a=xx; {}", "a=$a$a; ".repeat(60)), "expanded text"),
