@@ -1,16 +1,21 @@
 //! Runs the build's own formatter on some files, and on no others.
 
-use std::time::SystemTime;
+use std::fs;
 
 use anyhow::Result;
 
 use super::Tool;
 use super::facts::Facts;
-use super::outcome::Outcome;
-use super::runner::{Budget, Runner};
+use super::runner::{Budget, Ran, Runner};
+use super::selection::{is_output, is_source};
+use super::signs::SIGNS;
 use super::tool::Build;
-use crate::turn::{self, ChangeSet, Session};
-use crate::workspace::store;
+use crate::report::words;
+use crate::workspace::{files, store};
+
+/// So that the list fits on a command line.
+const FILES_AT_ONCE: usize = if cfg!(windows) { 30 } else { 400 };
+const MOST_NAMES: usize = 5;
 
 #[derive(Clone, Copy)]
 pub enum Formatter {
@@ -18,52 +23,135 @@ pub enum Formatter {
     SpringJavaFormat,
 }
 
+/// One formatting of some root-relative files.
+pub struct Formatting<'a> {
+    runner: &'a Runner<'a>,
+    budget: Budget,
+    pub has_failed: bool,
+    pub for_person: Vec<String>,
+}
+
 impl Formatter {
     pub fn of(build: &Build<'_>) -> Option<Self> {
         let facts = Facts::of(build);
-        let known = [("spotless", Self::Spotless), ("javaformat", Self::SpringJavaFormat)];
-        known.into_iter().find_map(|(plugin, formatter)| facts.has_plugin(plugin).then_some(formatter))
-    }
-
-    /// `files` are root-relative.
-    pub fn run(self, runner: &Runner<'_>, files: &[String], budget: Budget) -> Result<Outcome> {
-        let build = runner.build;
-        let arguments = build.with_options(&[], self.arguments(build, files));
-        let run = || Ok(runner.run("format", &arguments, budget, false)?.outcome);
-        if build.tool == Tool::Maven { run() } else { sparing_all_but(files, runner, run) }
-    }
-
-    fn arguments(self, build: &Build<'_>, files: &[String]) -> Vec<String> {
-        let listed = |pattern: fn(&str) -> String| files.iter().map(|file| pattern(file)).collect::<Vec<_>>().join(",");
-        match (self, build.tool) {
-            (Self::Spotless, Tool::Maven) => {
-                let pattern = |file: &str| format!(".*{}", regex_lite::escape(file).replace(['/', ','], "."));
-                vec!["spotless:apply".into(), format!("-DspotlessFiles={}", listed(pattern))]
-            }
-            (Self::SpringJavaFormat, Tool::Maven) => {
-                let pattern = |file: &str| file.split_once("/java/").map_or(file, |(_, in_package)| in_package).into();
-                vec!["spring-javaformat:apply".into(), format!("-Dspring-javaformat.includes={}", listed(pattern))]
-            }
-            (Self::Spotless, Tool::Gradle) => vec!["spotlessApply".into()],
-            (Self::SpringJavaFormat, Tool::Gradle) => vec!["format".into()],
+        if facts.has_plugin("spotless") {
+            return Some(Self::Spotless);
         }
+        facts.has_plugin("javaformat").then_some(Self::SpringJavaFormat)
+    }
+
+    pub fn run<'a>(self, runner: &'a Runner<'a>, files: &[String], budget: Budget) -> Result<Formatting<'a>> {
+        let mut formatting = Formatting { runner, budget, has_failed: false, for_person: Vec::new() };
+        for some in files.chunks(FILES_AT_ONCE) {
+            match (self, runner.build.tool) {
+                (Self::Spotless, Tool::Maven) => formatting.maven("spotless:apply", "spotlessFiles", some, as_regex)?,
+                (Self::SpringJavaFormat, Tool::Maven) => {
+                    formatting.maven("spring-javaformat:apply", "spring-javaformat.includes", some, in_package)?;
+                }
+                (Self::Spotless, Tool::Gradle) => formatting.gradle_spotless(some)?,
+                (Self::SpringJavaFormat, Tool::Gradle) => formatting.gradle_javaformat(some, files)?,
+            }
+            if formatting.has_failed {
+                break;
+            }
+        }
+        Ok(formatting)
     }
 }
 
-/// Gradle's tasks take no list of files, so what they did to the others is undone. A person's edit in those
-/// seconds looks the same, which is why a copy is kept.
-fn sparing_all_but(files: &[String], runner: &Runner<'_>, run: impl Fn() -> Result<Outcome>) -> Result<Outcome> {
-    let (root, started) = (runner.build.root, SystemTime::now());
-    let books = Session { dir: runner.dir.join("before-format"), ..Session::new(root, "")? };
-    books.take_baselines(&[root])?;
-    let outcome = run();
-    let set = ChangeSet::new(root, &books, books.baseline(root)?.as_ref())?;
-    for change in set.changes.iter().filter(|change| change.existed && change.exists && !files.contains(&change.path)) {
-        if !turn::admitted_since(root, &change.path, change.digest.as_deref(), started)? {
-            store::write(&runner.dir.join("undone").join(&change.path), &std::fs::read(root.dir.join(&change.path))?)?;
-            set.undo(change)?;
-        }
+impl Formatting<'_> {
+    fn maven(&mut self, goal: &str, property: &str, files: &[String], pattern: fn(&str) -> String) -> Result<()> {
+        let patterns: Vec<String> = files.iter().map(|file| pattern(file)).collect();
+        self.launch(vec![goal.into(), format!("-D{property}={}", patterns.join(","))]).map(drop)
     }
-    std::fs::remove_dir_all(&books.dir).ok();
-    outcome
+
+    fn gradle_spotless(&mut self, files: &[String]) -> Result<()> {
+        let ran = self.launch(vec!["spotlessApply".into(), format!("-PspotlessIdeHook={}", self.paths(files, ","))])?;
+        if files.len() == 1 || ran.log.shows(&SIGNS.spotless_answered) {
+            return Ok(());
+        }
+        // Before 8.2, Spotless takes a list for the name of one file, and ends well without a word.
+        for one in files.chunks(1) {
+            if !self.has_failed {
+                self.gradle_spotless(one)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `all` are the files of this formatting, of which `files` are a part.
+    fn gradle_javaformat(&mut self, files: &[String], all: &[String]) -> Result<()> {
+        let script = self.runner.dir.join("javaformat.gradle");
+        store::write(&script, include_bytes!("javaformat.gradle"))?;
+        let others = self.sources_but(all);
+        let ran = self.launch(vec![
+            "format".into(),
+            format!("--init-script={}", script.display()),
+            format!("-ParchhookFiles={}", self.paths(files, if cfg!(windows) { ";" } else { ":" })),
+            // A cached configuration would not run the script, which then could not say that it holds.
+            "-Dorg.gradle.configuration-cache=false".into(),
+        ])?;
+        // Where the script held, any other change is somebody's save.
+        if ran.log.shows(&SIGNS.format_restricted) { Ok(()) } else { self.undo_white_space(&others) }
+    }
+
+    /// The build's other sources, with their content. It is only ever held in memory.
+    fn sources_but(&self, files: &[String]) -> Vec<(String, Vec<u8>)> {
+        let Build { root, folder, .. } = self.runner.build;
+        let spared: std::collections::HashSet<&str> = files.iter().map(String::as_str).collect();
+        let is_other = |file: &str| is_source(file) && !is_output(file) && !spared.contains(file);
+        let mut sources = Vec::new();
+        for file in files::list(root, folder, is_other).unwrap_or_default() {
+            if let Ok(content) = fs::read(root.dir.join(&file)) {
+                sources.push((file, content));
+            }
+        }
+        sources
+    }
+
+    /// Any change beyond white space may be a person's, and stays.
+    fn undo_white_space(&mut self, sources: &[(String, Vec<u8>)]) -> Result<()> {
+        let mut left = Vec::new();
+        for (file, before) in sources {
+            let path = self.runner.build.root.dir.join(file);
+            match fs::read(&path) {
+                Ok(now) if now == *before => {}
+                Ok(now) if ink(&now).eq(ink(before)) => store::write(&path, before)?,
+                _ => left.push(file),
+            }
+        }
+        if !left.is_empty() {
+            let names = words::lines(&left, MOST_NAMES);
+            self.for_person.push(format!("archhook left these files, which changed while the formatter ran:\n{names}"));
+        }
+        Ok(())
+    }
+
+    fn paths(&self, files: &[String], separator: &str) -> String {
+        let root = &self.runner.build.root.dir;
+        let paths: Vec<String> = files.iter().map(|file| root.join(file).display().to_string()).collect();
+        paths.join(separator)
+    }
+
+    fn launch(&mut self, arguments: Vec<String>) -> Result<Ran> {
+        let ran = self.runner.run("format", &self.runner.build.with_options(&[], arguments), self.budget, false)?;
+        if !ran.outcome.is_green() || ran.log.shows(&SIGNS.spotless_gave_up) {
+            self.has_failed = true;
+            let log = ran.outcome.log.display();
+            self.for_person.push(format!("archhook: the formatter did not finish. Its log: {log}"));
+        }
+        Ok(ran)
+    }
+}
+
+fn as_regex(file: &str) -> String {
+    format!(".*{}", regex_lite::escape(file).replace(['/', ','], "."))
+}
+
+fn in_package(file: &str) -> String {
+    file.split_once("/java/").map_or(file, |(_, in_package)| in_package).into()
+}
+
+fn ink(content: &[u8]) -> impl Iterator<Item = &u8> {
+    content.iter().filter(|byte| !byte.is_ascii_whitespace())
 }

@@ -41,6 +41,9 @@ pub struct Failure {
     pub place: Option<String>,
     pub obstacle: Option<Obstacle>,
     pub context: Option<SpringContext>,
+    /// The kind of failure, without anything that varies from run to run. `None` if the report does not show it.
+    #[serde(default)]
+    pub cause: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,10 +96,7 @@ pub fn read<'a>(root: &Root, reports: impl Iterator<Item = &'a PathBuf>) -> Resu
             match case.children().find(|child| ["failure", "error", "skipped"].contains(&name(*child))) {
                 None => drop(results.passed.insert(test)),
                 Some(child) if name(child) == "skipped" => {}
-                Some(child) => {
-                    let stated = child.attribute("message").or(child.attribute("type")).unwrap_or("no message");
-                    results.failures.push(Failure::new(test, stated, &content(child), sources()));
-                }
+                Some(child) => results.failures.push(Failure::new(test, child, sources())),
             }
         }
     }
@@ -114,8 +114,10 @@ fn excuse_skipped(failures: &mut [Failure]) {
 }
 
 impl Failure {
-    pub(super) fn new(test: TestId, stated: &str, trace: &str, sources: &[String]) -> Self {
-        let trace = if trace.is_empty() { stated } else { trace };
+    fn new(test: TestId, element: roxmltree::Node<'_, '_>, sources: &[String]) -> Self {
+        let stated = element.attribute("message").or(element.attribute("type")).unwrap_or("no message");
+        let trace = content(element);
+        let trace = if trace.is_empty() { stated } else { &trace };
         let exceptions: Vec<&str> = trace.split("\nCaused by: ").collect();
         let headings: Vec<&str> = exceptions.iter().map(|exception| heading(exception)).collect();
         let (top, root) = (headings[0], headings[headings.len() - 1]);
@@ -143,8 +145,19 @@ impl Failure {
         // An assertion may well be about an exception, or quote one.
         let obstacle = headings.iter().filter(|_| !is_assertion).find_map(|heading| Obstacle::shown_by(heading));
         let obstacle = obstacle.map(|(obstacle, _)| obstacle);
-        Self { test, message: brief(&message, LONGEST_MESSAGE), place, obstacle, context }
+        let thrown = element.attribute("type").map_or_else(|| class_of(top), class_of);
+        let root_class = if headings.len() > 1 { class_of(root) } else { "" };
+        let cause =
+            (context != Some(SpringContext::Skipped)).then(|| format!("{} {thrown} {root_class}", name(element)));
+        Self { test, message: brief(&message, LONGEST_MESSAGE), place, obstacle, context, cause }
     }
+}
+
+/// Empty if `heading` does not start with the name of a class.
+fn class_of(heading: &str) -> &str {
+    let class = heading.split([':', '\n']).next().unwrap_or_default().trim();
+    let is_name = |part: &str| part.starts_with(char::is_alphabetic) && !part.contains([' ', '@', '-', '/']);
+    if class.contains('.') && class.split('.').all(is_name) { class } else { "" }
 }
 
 /// An exception's class and message, without its frames.

@@ -6,10 +6,12 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::junit::{self, Failure, TestId};
+use super::blame::{RedTests, Step, Streak};
+use super::junit::{self, TestId};
 use super::model::Scope;
 use super::outcome::Outcome;
 use super::runner::Runner;
+use super::shelf::LARGEST_RECORD;
 use super::signs::Obstacle;
 use crate::workspace::record;
 
@@ -66,12 +68,14 @@ pub struct Judged {
 pub struct Ledger {
     /// The newest comes last.
     judged: Vec<Judged>,
-    /// Each with the moment when it was first seen red.
-    red: Vec<(TestId, Moment)>,
+    pub red: RedTests,
+    streak: Option<Streak>,
     /// Reports that are older than this have been read.
     reports_read: Option<SystemTime>,
-    /// Stands for the files that the formatter last had, as it left them.
+    /// Stands for the files that the formatter last had, as it left them, even if it failed.
     pub formatted: String,
+    /// Stands for each of those that it did format.
+    pub tidy: BTreeSet<u64>,
 }
 
 impl Ledger {
@@ -80,7 +84,17 @@ impl Ledger {
         record::read(&runner.dir.join(FILE)).unwrap_or_default()
     }
 
-    pub fn save(&self, runner: &Runner<'_>) -> io::Result<()> {
+    pub fn save(&mut self, runner: &Runner<'_>) -> io::Result<()> {
+        // What costs least to learn again goes first.
+        while serde_json::to_vec(self)?.len() > LARGEST_RECORD {
+            if !self.judged.is_empty() {
+                self.judged.drain(..self.judged.len().div_ceil(2));
+            } else if !self.tidy.is_empty() {
+                self.tidy.clear();
+            } else {
+                *self = Self::default();
+            }
+        }
         record::write(&runner.dir.join(FILE), self)
     }
 
@@ -104,17 +118,36 @@ impl Ledger {
         self.judged.drain(..self.judged.len().saturating_sub(KEPT_VERDICTS));
     }
 
-    pub fn was_red_before(&self, test: &TestId, turn: &Turn) -> bool {
-        self.red.iter().any(|(red, moment)| red == test && turn.follows(moment))
+    /// Learns from a run of the tests.
+    pub fn note_run(&mut self, outcome: &Outcome, passed: &BTreeSet<TestId>, turn: &Turn) {
+        self.red.note(&outcome.failures, passed, &turn.now());
+        self.reports_read = Some(SystemTime::now());
     }
 
-    /// Learns from a run of the tests, or from its verdict given again.
-    pub fn note_run(&mut self, outcome: &Outcome, passed: &BTreeSet<TestId>, scope: &Scope, turn: &Turn) {
-        if *scope == Scope::Whole && outcome.is_green() {
-            self.red.clear();
+    /// Learns from a verdict on the agent's `step`, be it new or given again.
+    pub fn note_step(&mut self, step: Step, command: &str, outcome: &Outcome, extent: &Extent<'_>, turn: &Turn) {
+        let streak = self.streak.take().filter(|streak| streak.goes_on_with(command, step, turn));
+        let mut tested = streak.map(|streak| streak.tested).unwrap_or_default();
+        let earlier = self.judged.iter().flat_map(|judged| &judged.outcome.failures);
+        let hindered: BTreeSet<&TestId> = earlier.filter(|it| it.obstacle.is_some()).map(|it| &it.test).collect();
+        self.red.note(&outcome.failures, &BTreeSet::new(), &turn.now());
+        self.red.settle(&outcome.failures, turn, |test| {
+            tested.contains(&test.module) && !extent.unaffected.contains(&test.module) && !hindered.contains(test)
+        });
+
+        if outcome.is_green() {
+            self.red.forget(|test, _| !extent.unaffected.contains(&test.module));
+            tested.extend(extent.modules.iter().filter(|module| !extent.unaffected.contains(*module)).cloned());
+        } else if outcome.errors.is_empty() && outcome.obstacles.is_empty() {
+            // A test that was deleted, or whose verdict is given again, is never seen to pass.
+            let failed: BTreeSet<&TestId> = outcome.failures.iter().map(|failure| &failure.test).collect();
+            self.red.forget(|test, is_agents| {
+                is_agents && !failed.contains(test) && !extent.unaffected.contains(&test.module)
+            });
+            // A red build may have ended early, so only the modules with a report count.
+            tested.extend(failed.into_iter().chain(extent.passed).map(|test| test.module.clone()));
         }
-        self.note(&outcome.failures, passed, &turn.now());
-        self.reports_read = Some(SystemTime::now());
+        self.streak = Some(Streak { command: command.to_owned(), step, moment: turn.now(), tested });
     }
 
     /// Learns from the builds that others ran before this turn, and since HEAD last moved.
@@ -125,14 +158,14 @@ impl Ledger {
         let mut reports = junit::find(runner.build);
         reports.retain(|_, written| (oldest..since).contains(written));
         let results = junit::read(root, reports.keys());
-        self.note(&results.failures, &results.passed, &Moment { at: oldest, prompt_id: None });
+        self.red.note(&results.failures, &results.passed, &Moment { at: oldest, prompt_id: None });
     }
+}
 
-    fn note(&mut self, failures: &[Failure], passed: &BTreeSet<TestId>, moment: &Moment) {
-        // A test that lacked Docker has shown nothing, and must be able to block once it runs.
-        let failed = failures.iter().filter(|failure| failure.obstacle.is_none());
-        let mut failed: BTreeSet<&TestId> = failed.map(|failure| &failure.test).collect();
-        self.red.retain(|(test, _)| failed.remove(test) || !passed.contains(test));
-        self.red.extend(failed.into_iter().map(|test| (test.clone(), moment.clone())));
-    }
+/// How far a run of the tests went. Modules are root-relative folders.
+pub struct Extent<'a> {
+    /// All that the build has.
+    pub modules: Vec<String>,
+    pub unaffected: &'a BTreeSet<String>,
+    pub passed: &'a BTreeSet<TestId>,
 }

@@ -21,12 +21,12 @@ static COMPILER_ERROR: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"{start}:(?:\[| ?\()?(\d+)(?:[,:] ?\d+)?[\])]?:? (error: )?(.+)$")).ok()
 });
 
+#[derive(Default)]
 pub struct Log(String);
 
 impl Log {
     /// Paths under `root` are made relative.
-    pub fn read(file: &Path, root: &Path) -> io::Result<Self> {
-        let mut file = File::open(file)?;
+    pub fn read(mut file: &File, root: &Path) -> io::Result<Self> {
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(READ_BYTES)))?;
         file.read_to_end(&mut bytes)?;

@@ -2,6 +2,7 @@
 
 mod answer;
 mod arguments;
+mod blame;
 mod debt;
 mod facts;
 mod formatter;
@@ -17,6 +18,7 @@ mod overview;
 mod pom;
 mod runner;
 mod selection;
+mod shelf;
 mod signs;
 mod tool;
 mod tree;
@@ -25,7 +27,7 @@ pub mod weakening;
 pub use crate::policy::build::Tool;
 pub use answer::Answer;
 pub use debt::{Debt, Writers};
-pub use gate::{Gate, Steps};
+pub use gate::Gate;
 pub use ledger::Turn;
 pub use overview::{declares_dependency, describe, has_formatter, java_version, spring_boot_version};
 pub use selection::{is_source, may_be_built};

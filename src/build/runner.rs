@@ -10,11 +10,11 @@ use super::Tool;
 use super::junit::{self, Results};
 use super::log::Log;
 use super::outcome::Outcome;
+use super::shelf;
 use super::signs::{Obstacle, SIGNS};
 use super::tool::Build;
 use crate::workspace::{process, store};
 
-const KEPT_LOGS: usize = 10;
 const LOCK_POLL: Duration = Duration::from_millis(25);
 
 /// The time that some work may take, waiting included.
@@ -81,16 +81,17 @@ impl<'a> Runner<'a> {
     pub fn run(&self, job: &str, arguments: &[String], budget: Budget, build_changed: bool) -> io::Result<Ran> {
         let build = self.build;
         let old_reports = junit::find(build);
-        let mut outcome =
-            Outcome { command: build.command_line(arguments), log: self.new_log(job), ..Outcome::default() };
-        let status = match self.launch(arguments, &outcome.log, budget) {
-            Ok(status) => status,
+        let log = shelf::new_log(&self.dir, job);
+        let mut outcome = Outcome { command: build.command_line(arguments), log, ..Outcome::default() };
+        let launched = self.launch(arguments, &outcome.log, budget);
+        shelf::shorten(&outcome.log).ok();
+        let (status, log) = match launched {
+            Ok((status, file)) => (status, Log::read(&file, &build.root.dir)?),
             Err(obstacle) => {
                 outcome.obstacles.push(obstacle);
-                return Ok(Ran { outcome, results: Results::default() });
+                return Ok(Ran { outcome, results: Results::default(), log: Log::default() });
             }
         };
-        let log = Log::read(&outcome.log, &build.root.dir)?;
         let offline = &build.tool.defaults().offline;
         if !status.success() && arguments.iter().any(|it| offline.contains(it)) && log.shows(&SIGNS.needs_network) {
             let online: Vec<String> = arguments.iter().filter(|it| !offline.contains(it)).cloned().collect();
@@ -105,15 +106,25 @@ impl<'a> Runner<'a> {
         }
         outcome.failures.clone_from(&results.failures);
         outcome.read_log(&log, status, build_changed);
-        Ok(Ran { outcome, results })
+        Ok(Ran { outcome, results, log })
     }
 
-    fn launch(&self, arguments: &[String], log: &Path, budget: Budget) -> Result<ExitStatus, (Obstacle, String)> {
+    /// The log comes back open, so it can be read whole although it is cut or cleared away.
+    fn launch(
+        &self,
+        arguments: &[String],
+        log: &Path,
+        budget: Budget,
+    ) -> Result<(ExitStatus, File), (Obstacle, String)> {
         let program = self.build.program();
         let missing = || (Obstacle::Launch, format!("there is no wrapper, and no {program} on PATH"));
         let mut command = self.build.launcher().ok_or_else(missing)?;
-        let ended = File::create(log).and_then(|log| process::run_logged(command.args(arguments), log, budget.left()));
-        let ended = ended.map_err(|cause| {
+        let mut run = || {
+            let (written, read) = (File::create(log)?, File::open(log)?);
+            let status = process::run_logged(command.args(arguments), written, budget.left())?;
+            io::Result::Ok(status.map(|status| (status, read)))
+        };
+        let ended = run().map_err(|cause| {
             let script = self.build.wrapper().and_then(|wrapper| fs::read(wrapper).ok()).unwrap_or_default();
             let has_crlf = script.split(|byte| *byte == b'\n').next().is_some_and(|first| first.ends_with(b"\r"));
             let cause = if has_crlf { "it has Windows line endings".to_owned() } else { cause.to_string() };
@@ -121,24 +132,16 @@ impl<'a> Runner<'a> {
         })?;
         ended.ok_or_else(|| budget.spent("the build was ended"))
     }
+}
 
-    /// A verdict that is given again still names its own log, so the last few are kept.
-    fn new_log(&self, job: &str) -> PathBuf {
-        let number = |entry: fs::DirEntry| {
-            entry.file_name().to_str()?.strip_prefix(job)?.strip_prefix('-')?.strip_suffix(".log")?.parse().ok()
-        };
-        let log = |number: u64| self.dir.join(format!("{job}-{number}.log"));
-        let mut numbers: Vec<u64> =
-            fs::read_dir(&self.dir).into_iter().flatten().flatten().filter_map(number).collect();
-        numbers.sort_unstable();
-        for old in numbers.iter().rev().skip(KEPT_LOGS - 1) {
-            fs::remove_file(log(*old)).ok();
-        }
-        log(numbers.last().map_or(1, |last| last + 1))
+impl Drop for Runner<'_> {
+    fn drop(&mut self) {
+        shelf::make_room(self.dir.parent().unwrap_or(&self.dir));
     }
 }
 
 pub struct Ran {
     pub outcome: Outcome,
     pub results: Results,
+    pub log: Log,
 }

@@ -17,6 +17,12 @@ pub struct Signs {
     pub context_failed: String,
     /// Spring does not try a context again that has failed once.
     pub context_skipped: String,
+    /// Spotless says one of these for each file that it was given and has a format for.
+    pub spotless_answered: Vec<String>,
+    /// After these it still ends well.
+    pub spotless_gave_up: Vec<String>,
+    /// What `javaformat.gradle` prints.
+    pub format_restricted: Vec<String>,
     pub test_annotations: Vec<String>,
     /// Elements that skip tests wherever they stand in a POM.
     pub pom_switches: Vec<String>,

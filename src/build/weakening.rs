@@ -41,9 +41,18 @@ fn take(list: &mut Vec<String>, item: &String) -> bool {
     list.iter().position(|listed| listed == item).map(|at| list.swap_remove(at)).is_some()
 }
 
+/// A test source set may have any name: `it`, `e2e`, `integrationTest`.
 fn is_test(file: &str) -> bool {
-    let source_set = file.split('/').skip_while(|folder| *folder != "src").nth(1);
-    is_source(file) && source_set.is_some_and(|set| set.to_lowercase().contains("test"))
+    let folders: Vec<&str> = file.split('/').collect();
+    for at in (0..folders.len()).filter(|at| folders[*at] == "src") {
+        match folders[at + 1..] {
+            [set, ..] if set == "main" || set.ends_with("Main") => return false,
+            ["it", _, ..] | [_, "java" | "kotlin" | "groovy" | "scala", ..] => return is_source(file),
+            [set, ..] if set.to_lowercase().contains("test") => return is_source(file),
+            _ => {}
+        }
+    }
+    false
 }
 
 fn holds_options(file: &str) -> bool {
@@ -189,4 +198,50 @@ fn script_switches(tokens: &[&str]) -> Vec<String> {
         matches!(&tokens[*at..], ["enabled" | "isEnabled", "=", "true", ..] | ["ignoreFailures", "=", "false", ..])
     };
     places.into_iter().filter(|at| !is_harmless(at)).map(|at| tokens[at].to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str = "src/test/java/PayTest.java";
+    const PAYS: &str = "class PayTest { @Test void pays() { pay(1); } }";
+
+    fn found(edits: &[[&str; 3]]) -> Vec<String> {
+        let edits = edits.iter().map(|edit| edit.map(str::to_owned));
+        let edits = edits.map(|[file, before, after]| Edited { file, before, after });
+        find(&edits.filter(|edit| concerns(&edit.file)).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn a_test_disabled_in_any_test_source_set_is_found() {
+        let disabled = PAYS.replace("@Test", "@Disabled @Test");
+        for folder in ["src/test/java", "src/it/java", "a/src/e2e/kotlin", "src/intTest/java", "src/shop/src/it/one"] {
+            let file = format!("{folder}/PayIT.java");
+            assert_eq!(found(&[[&file, PAYS, &disabled]]), [format!("put @Disabled on pays in {file}")]);
+        }
+        for file in ["src/main/java/it/Pay.java", "src/jvmMain/kotlin/Pay.kt", "src/com/acme/Pay.java"] {
+            assert_eq!(found(&[[file, PAYS, &disabled]]), [""; 0], "{file}");
+        }
+    }
+
+    #[test]
+    fn a_deleted_test_is_found_but_not_one_that_was_renamed_moved_or_edited() {
+        assert_eq!(found(&[[FILE, PAYS, "class PayTest {}"]]), [format!("deleted the test pays from {FILE}")]);
+        assert_eq!(found(&[[FILE, "class PayTest extends TestCase {}", ""]]), [format!("deleted the test {FILE}")]);
+        assert_eq!(found(&[[FILE, PAYS, &PAYS.replace("pays", "charges")]]), [""; 0]);
+        assert_eq!(found(&[[FILE, PAYS, &PAYS.replace('1', "2 /* @Disabled */")]]), [""; 0]);
+        let disabled = PAYS.replace("@Test", "@Disabled @Test");
+        assert_eq!(found(&[[FILE, &disabled, ""], ["src/it/java/PayTest.java", "", &disabled]]), [""; 0]);
+    }
+
+    #[test]
+    fn a_switch_is_found_only_where_it_is_new_and_on() {
+        let pom = |value: &str| format!("<project><properties><skipTests>{value}</skipTests></properties></project>");
+        assert_eq!(found(&[["pom.xml", &pom("false"), &pom("true")]]), ["put <skipTests>true into pom.xml"]);
+        assert_eq!(found(&[["pom.xml", &pom("true"), &pom("true")], ["a/pom.xml", "", &pom("false")]]), [""; 0]);
+        assert_eq!(found(&[["build.gradle", "", "test { enabled = false }"]]), ["put enabled into build.gradle"]);
+        assert_eq!(found(&[["build.gradle", "", "jar { enabled = false }"]]), [""; 0]);
+        assert_eq!(found(&[[".mvn/maven.config", "", "-DskipTests"]]), ["put skipTests into .mvn/maven.config"]);
+    }
 }

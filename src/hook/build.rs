@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Changes, Context, Mode};
 use crate::build::weakening::{self, Edited};
-use crate::build::{self, Answer, Build, Debt, Gate, Steps, Turn, Writers};
+use crate::build::{self, Answer, Build, Debt, Gate, Turn, Writers};
 use crate::claude::{Agent, Kind, Stop, Tool, ToolCall};
 use crate::policy::Policy;
 use crate::policy::build::Compile;
@@ -16,6 +16,12 @@ use crate::turn::{self, Session};
 use crate::workspace::{path, record, text};
 
 const MOST_WEAKENINGS: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Steps {
+    format: bool,
+    test: bool,
+}
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let event = context.event;
@@ -110,16 +116,19 @@ fn run_gates(
     let turn = Turn { since: set.since, ..turn_of(context) };
     for build in Build::all(&project.root, policy).iter().filter(|build| files.iter().any(|file| build.may_read(file)))
     {
-        let Some(answer) = Gate::new(build, &turn).at_stop(files, &|file| set.text_before(file), steps)? else {
-            continue;
-        };
-        if steps.format {
+        let gate = Gate::new(build, &turn);
+        if steps.format
+            && let Some(answer) = gate.format(files)?
+        {
+            tell(answer, verdict);
             let mut sources = set.changes.iter().filter(|change| change.exists && build::is_source(&change.path));
             sources.try_for_each(|change| context.note_reformatted(changes, change))?;
         }
-        if steps.test {
-            verdict.test_outcome = Some(answer.word().into());
+        if !steps.test {
+            continue;
         }
+        let Some(answer) = gate.at_stop(files, &|file| set.text_before(file))? else { continue };
+        verdict.test_outcome = Some(answer.word().into());
         if let Some(red) = tell(answer, verdict) {
             let reason = format!(
                 "archhook: {red}\nFix the cause before you stop. Do not delete, disable or skip a test to get past this."

@@ -1,7 +1,7 @@
 //! The gate at Stop, with real Maven and Gradle.
 
 use crate::projects::{self, ORDER, Tool};
-use crate::support::POLICY;
+use crate::support::{POLICY, Scratch};
 
 const TOOLS: [Tool; 2] = [Tool::Maven, Tool::Gradle];
 
@@ -61,17 +61,56 @@ fn batch_compilation_tells_the_model_without_blocking() {
     }
 }
 
+/// The plugins come from Maven Central, as the samples' dependencies do.
+fn with_gradle_plugin(artifact: &str, id: &str, configuration: &str) -> Scratch {
+    let project =
+        projects::sample("single", Tool::Gradle, &[("gradle.properties", "org.gradle.configuration-cache=true")]);
+    let classpath =
+        format!("buildscript {{ repositories {{ mavenCentral() }}; dependencies {{ classpath '{artifact}' }} }}");
+    let script = project.read("build.gradle");
+    project.write("build.gradle", &format!("{classpath}\n{script}\napply plugin: '{id}'\n{configuration}\n"));
+    project
+}
+
+fn with_maven_plugin(group: &str, artifact: &str, version: &str, configuration: &str) -> Scratch {
+    let project = projects::sample("single", Tool::Maven, &[]);
+    let plugin = format!(
+        "<build><plugins><plugin><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>\
+         <configuration>{configuration}</configuration></plugin></plugins></build></project>"
+    );
+    project.write("pom.xml", &project.read("pom.xml").replace("</project>", &plugin));
+    project
+}
+
 #[test]
 fn the_builds_formatter_rewrites_only_what_the_turn_changed() {
-    let project = projects::sample("single", Tool::Maven, &[]);
-    let plugin = "<build><plugins><plugin><groupId>io.spring.javaformat</groupId>\
-        <artifactId>spring-javaformat-maven-plugin</artifactId><version>0.0.47</version></plugin></plugins></build></project>";
-    project.write("pom.xml", &project.read("pom.xml").replace("</project>", plugin));
-    project.sh("git commit -qam formatter").succeeds();
-    let host = projects::host(&project);
-    host.prompt("Tidy up");
-    host.edit(ORDER, "price * quantity", "quantity*price").passes();
-    host.stop().is_silent();
-    assert!(project.read(ORDER).contains("quantity * price"));
-    assert_eq!(project.sh("git diff --name-only").stdout.trim(), ORDER);
+    const CHECKOUT: &str = "src/main/java/com/acme/Checkout.java";
+    let spotless = |version: &str| {
+        let artifact = format!("com.diffplug.spotless:spotless-plugin-gradle:{version}");
+        with_gradle_plugin(&artifact, "com.diffplug.spotless", "spotless { java { trimTrailingWhitespace() } }")
+    };
+    for project in [
+        with_maven_plugin("io.spring.javaformat", "spring-javaformat-maven-plugin", "0.0.47", ""),
+        with_maven_plugin(
+            "com.diffplug.spotless",
+            "spotless-maven-plugin",
+            "2.44.5",
+            "<java><trimTrailingWhitespace/></java>",
+        ),
+        with_gradle_plugin("io.spring.javaformat:spring-javaformat-gradle-plugin:0.0.47", "io.spring.javaformat", ""),
+        // The first takes one file at a time, and the second a list.
+        spotless("7.0.2"),
+        spotless("8.2.0"),
+    ] {
+        project.write(POLICY, r#"{"tests": {"enabled": false}, "format": {"timeout_seconds": 500}}"#);
+        project.sh("sed -i '1s/$/  /' src/main/java/com/acme/App.java && git commit -qam formatter").succeeds();
+        let host = projects::host(&project);
+        host.prompt("Tidy up");
+        for file in [ORDER, CHECKOUT] {
+            host.edit(file, "package com.acme", "// Tidy  \npackage com.acme").passes();
+        }
+        host.stop().is_silent();
+        assert!([ORDER, CHECKOUT].iter().all(|file| project.read(file).starts_with("// Tidy\n")));
+        assert_eq!(project.sh("git diff --name-only").stdout, format!("{CHECKOUT}\n{ORDER}\n"));
+    }
 }
