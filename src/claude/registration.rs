@@ -1,9 +1,14 @@
 //! archhook's entries in the client's settings. Edits keep the rest of the file as it was typed.
 
+mod ownership;
+
 use anyhow::{Context, Result, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
+
+use self::ownership::is_notice;
+pub use self::ownership::{is_registration, is_simple, named_mode};
 
 /// An event that `hook` must hear.
 pub struct Wanted {
@@ -89,7 +94,8 @@ pub fn all_handlers(settings: &str) -> Vec<Value> {
     groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten().cloned().collect()
 }
 
-/// The arguments with which `handler` runs archhook, if it does.
+/// The arguments with which `handler` may run archhook. A wrapper or a longer command counts, since it may be
+/// all that guards a project; only what [`is_registration`] may be changed.
 pub fn archhook_arguments(handler: &Value) -> Option<Vec<String>> {
     let mut words = words(handler)?.into_iter();
     let (program, arguments) = (words.next()?, words.collect::<Vec<_>>());
@@ -99,11 +105,25 @@ pub fn archhook_arguments(handler: &Value) -> Option<Vec<String>> {
 }
 
 fn runs_hook(handler: &Value) -> bool {
-    archhook_arguments(handler).is_some_and(|arguments| arguments == ["hook"])
+    words(handler).is_some_and(|words| words.last().is_some_and(|last| last == "hook")) && is_registration(handler)
 }
 
-fn is_notice(handler: &Value) -> bool {
-    handler["command"].as_str().is_some_and(|command| command.starts_with("command -v archhook "))
+/// The command lines that mention archhook, and are the person's own.
+pub fn lookalikes(settings: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    for handler in all_handlers(settings) {
+        let arguments = handler["args"].as_array().into_iter().flatten();
+        let words: Vec<&str> = [&handler["command"]].into_iter().chain(arguments).filter_map(Value::as_str).collect();
+        let line = words.join(" ");
+        if line.contains("archhook") && !is_ours(&handler) && !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines
+}
+
+fn is_ours(handler: &Value) -> bool {
+    is_registration(handler) || is_notice(handler)
 }
 
 /// `settings` with `hook` registered once on every event it needs.
@@ -155,7 +175,7 @@ fn group(wanted: &Wanted, registration: &Registration, existing: Option<&Value>)
 
 /// `settings` without archhook's handlers, and without the lists that held nothing else.
 pub fn unregister(settings: &str) -> Result<String> {
-    remove_handlers(settings, |handler| archhook_arguments(handler).is_some() || is_notice(handler))
+    remove_handlers(settings, is_ours)
 }
 
 pub fn remove_handlers(settings: &str, unwanted: impl Fn(&Value) -> bool) -> Result<String> {

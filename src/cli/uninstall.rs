@@ -24,14 +24,15 @@ pub fn run(args: &Args) -> Result<Exit> {
         Some(dir) => init::root_at(Some(dir))?,
         None => Project::around(&std::env::current_dir()?).root,
     };
-    let plan = setup::uninstall(&root)?;
+    let (plan, left) = setup::uninstall(&root)?;
     if args.dry_run {
         init::show(&plan);
-        return Ok(Exit::Fine);
+    } else {
+        plan.carry_out(|| Ok(()))?;
+        init::report(&plan);
     }
-    plan.carry_out(|| Ok(()))?;
-    init::report(&plan);
-    if root.is_set_up() {
+    left.iter().for_each(|note| output::line(note));
+    if !args.dry_run && root.is_set_up() {
         output::line("The rules and the policy stay, and `archhook check` still reads them.");
     }
     Ok(Exit::Fine)

@@ -222,3 +222,33 @@ fn skills_without_classes_get_an_example_that_works_and_no_restriction() {
     host.write("more-notes.txt", "").refuses("territory");
     project.archhook(&["init"]).succeeds().never_prints("skill_classes");
 }
+
+#[test]
+fn the_persons_own_hooks_outlast_init_and_uninstall() {
+    let own = json!([
+        {"type": "command", "command": "archhook check src && ./notify"},
+        {"type": "command", "command": "archhook doctor"},
+        {"type": "command", "command": "command -v archhook >/dev/null || ./install"},
+        {"type": "command", "command": "./archhook-metrics.sh", "args": ["hook"]},
+    ]);
+    let settings = json!({"hooks": {"Stop": [{"hooks": own}]}});
+    let project = Scratch::shop(&[(SETTINGS, &settings.to_string()), ("archhook-metrics.sh", "#!/bin/sh\n")]);
+    project.write("install", "#!/bin/sh\n");
+    project.write("notify", "#!/bin/sh\n");
+    project.archhook(&["init"]).succeeds().prints("Left `./archhook-metrics.sh hook`");
+    project.archhook(&["doctor", "gate"]).succeeds();
+    project.archhook(&["uninstall"]).succeeds().prints("Left `archhook doctor`").prints("./notify`");
+    assert_eq!(json(&project, SETTINGS), settings);
+}
+
+#[test]
+fn a_renamed_binary_is_registered_once_and_taken_out_again() {
+    for name in ["archhook-1.2", "archhook-nightly"] {
+        let project = Scratch::shop(&[]);
+        project.sh(&format!("cp \"$(command -v archhook)\" ../bin/{name} && {name} init --local")).succeeds();
+        project.sh(&format!("{name} init --local")).succeeds().prints("Nothing to change");
+        project.archhook(&["doctor", "gate"]).succeeds();
+        project.archhook(&["uninstall"]).succeeds();
+        assert!(!project.path(LOCAL_SETTINGS).exists());
+    }
+}

@@ -39,7 +39,9 @@ fn registrations_are_swapped_and_everything_else_is_kept() {
 #[test]
 fn a_mode_that_we_lack_stays_and_the_person_is_told() {
     let chained = json!({"type": "command", "command": format!("java -jar \"{JAR}\" tests && ./notify")});
-    let staying = [handler("test-diff"), handler("audit plan-usage"), chained];
+    let after_another = json!({"type": "command", "command": format!("java Warm.java && java -jar \"{JAR}\" tests")});
+    let as_argument = json!({"type": "command", "command": "java", "args": ["-jar", "sign.jar", JAR]});
+    let staying = [handler("test-diff"), handler("audit plan-usage"), chained, after_another, as_argument];
     let project = nerviz::project(&staying);
     project.archhook(&["init"]).succeeds().prints("test-diff` stays registered").prints("./notify` stays");
     assert_eq!(json(&project, SETTINGS)["hooks"]["Stop"][0]["hooks"], json!(staying));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::claude::registered::{self, Registered};
+use crate::claude::registration::is_registration;
 use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE, env, path, text};
 
 const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
@@ -44,7 +45,17 @@ impl Sources {
         let mut sources = Self(files.filter_map(|(scope, file)| Source::read(root, scope, &file)).collect());
         let plugins = sources.plugin_folders(root);
         sources.0.extend(plugins.iter().filter_map(|folder| Source::of_plugin(root, folder)));
+        sources.drop_lookalikes();
         sources
+    }
+
+    /// A script with a similar name is taken for a wrapper only where no real registration does its work.
+    fn drop_lookalikes(&mut self) {
+        let all = self.ours().map(|(_, own)| own);
+        let real: Vec<Registered> = all.filter(|own| is_registration(&own.handler)).cloned().collect();
+        for source in &mut self.0 {
+            source.ours.retain(|own| is_registration(&own.handler) || !real.iter().any(|real| real.overlaps(own)));
+        }
     }
 
     pub fn ours(&self) -> impl Iterator<Item = (&Source, &Registered)> {

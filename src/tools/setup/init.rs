@@ -86,6 +86,11 @@ pub fn prepare(root: &Root, options: &Options, progress: &(dyn Fn(usize, usize) 
     let wanted = Registration { command, fail_closed: options.fail_closed, stop_seconds };
     let registered = registration::register(&settings, &wanted)
         .with_context(|| format!("{file} cannot be edited, so nothing was changed"))?;
+    for line in registration::lookalikes(&registered) {
+        if line.split_whitespace().any(|word| word == "hook") {
+            setup.warnings.push(format!("Left `{line}` in {file}. If it runs archhook, remove it, or all runs twice."));
+        }
+    }
     setup.plan.set(file, Some(registered))?;
     advice::add(&mut setup, &project);
     Ok(setup)

@@ -10,29 +10,11 @@ use crate::workspace::{LOCAL_SETTINGS_FILE, SETTINGS_FILE};
 
 const PROGRAMS: [&str; 2] = ["archhook.jar", "archhook.java"];
 
-/// The modes whose work `hook` does, each with the words that may follow it.
-const COVERED: [(&str, &[&str]); 8] = [
-    ("check", &[""]),
-    ("format", &[""]),
-    ("schema", &[""]),
-    ("tests", &["", "agent-start", "agent-end"]),
-    ("guard", &["", "prompt", "call", "write", "bash", "read", "sweep"]),
-    ("compose", &["gate"]),
-    ("context", &["subagent"]),
-    (
-        "audit",
-        &[
-            "", "prompt", "call", "ask", "answer", "file", "fail", "stopfail", "perm", "agent", "compact", "flush",
-            "close",
-        ],
-    ),
-];
-
 /// The seconds between the end of the tests and that of the hook, in which their result is read.
 const TIME_TO_REPORT: u64 = 60;
 
 enum Nerviz {
-    /// One of `COVERED`.
+    /// A mode whose work `hook` does.
     Covered(&'static str),
     /// Another mode, or a command that does more than run the hook.
     Other(String),
@@ -91,15 +73,22 @@ fn is_covered(handler: &Value) -> bool {
 
 fn recognise(handler: &Value) -> Option<Nerviz> {
     let words = registration::words(handler)?;
-    let is_hook =
-        |word: &String| word.rsplit(['/', '\\']).next().is_some_and(|n| PROGRAMS.contains(&&*n.to_lowercase()));
-    let at = words.iter().position(is_hook)?;
-    let runs_java_first = matches!(words[0].rsplit(['/', '\\']).next(), Some("java" | "java.exe"));
-    let arguments: Vec<&str> = words[at + 1..].iter().map(String::as_str).collect();
-    let (mode, phase) = (arguments.first().unwrap_or(&"check"), arguments.get(1..).unwrap_or_default().join(" "));
-    let covered = COVERED.iter().find(|(known, phases)| known == mode && phases.contains(&phase.as_str()));
-    Some(match covered {
-        Some((mode, _)) if runs_java_first => Nerviz::Covered(mode),
+    let at = words.iter().position(|word| PROGRAMS.contains(&file_name(word).as_str()))?;
+    let (launcher, arguments) = (&words[..at], &words[at + 1..]);
+    let runs_java = launcher.first().is_some_and(|program| ["java", "java.exe"].contains(&file_name(program).as_str()));
+    // After another jar, the hook is only that program's argument.
+    let runs_other_jar = launcher.iter().rev().skip(1).any(|word| word == "-jar");
+    let runs_only_the_hook = runs_java && !runs_other_jar && registration::is_simple(handler);
+    let mode = match arguments {
+        [] => Some("check"),
+        [mode, phase @ ..] => registration::named_mode(mode, &phase.join(" ")),
+    };
+    Some(match mode {
+        Some(mode) if runs_only_the_hook => Nerviz::Covered(mode),
         _ => Nerviz::Other(words.join(" ")),
     })
+}
+
+fn file_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase()
 }

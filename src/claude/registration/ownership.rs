@@ -1,0 +1,144 @@
+//! Which handlers are archhook's to replace or remove. When in doubt, a handler is the person's.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::words;
+
+/// The modes whose work `hook` does, each with the words that may follow it in a registration.
+const NAMED_MODES: [(&str, &[&str]); 8] = [
+    ("check", &[""]),
+    ("format", &[""]),
+    ("schema", &[""]),
+    ("tests", &["", "agent-start", "agent-end"]),
+    ("guard", &["", "prompt", "call", "write", "bash", "read", "sweep"]),
+    ("compose", &["gate"]),
+    ("context", &["subagent"]),
+    (
+        "audit",
+        &[
+            "", "prompt", "call", "ask", "answer", "file", "fail", "stopfail", "perm", "agent", "compact", "flush",
+            "close",
+        ],
+    ),
+];
+
+/// Besides a version, what the name of a downloaded binary holds.
+const PLATFORM_WORDS: [&str; 16] = [
+    "x86", "x64", "amd64", "arm64", "aarch64", "linux", "darwin", "macos", "apple", "windows", "pc", "unknown", "gnu",
+    "musl", "msvc", "exe",
+];
+
+/// The notice of every release starts with this, and so every binary holds it.
+const NOTICE_START: &str = r#"command -v archhook >/dev/null 2>&1 || echo '{"systemMessage":"archhook is not on PATH"#;
+
+/// Whether `handler` is one simple command that runs the archhook binary as a hook.
+pub fn is_registration(handler: &Value) -> bool {
+    let words = words(handler).unwrap_or_default();
+    let Some((program, arguments)) = words.split_first() else { return false };
+    let is_hook = match arguments {
+        [mode] => mode == "hook" || mode == "context" || named_mode(mode, "").is_some(),
+        [mode, phase] => named_mode(mode, phase).is_some(),
+        _ => false,
+    };
+    is_hook && is_simple(handler) && (has_our_name(program) || is_our_binary(Path::new(program)))
+}
+
+pub fn is_notice(handler: &Value) -> bool {
+    let rest = handler["command"].as_str().and_then(|command| command.strip_prefix(NOTICE_START));
+    rest.and_then(|rest| rest.split_once('\'')).is_some_and(|(_, after)| after.trim().is_empty())
+}
+
+pub fn named_mode(mode: &str, phase: &str) -> Option<&'static str> {
+    NAMED_MODES.iter().find(|(known, phases)| *known == mode && phases.contains(&phase)).map(|(known, _)| *known)
+}
+
+/// Whether `handler` runs one command and no more.
+pub fn is_simple(handler: &Value) -> bool {
+    if handler["args"].is_array() {
+        return true;
+    }
+    let mut open_quote = None;
+    for letter in handler["command"].as_str().unwrap_or_default().trim().chars() {
+        match open_quote {
+            Some(quote) if letter == quote => open_quote = None,
+            None if "\"'".contains(letter) => open_quote = Some(letter),
+            None if ";&|<>\n".contains(letter) => return false,
+            _ => {}
+        }
+    }
+    true
+}
+
+/// `archhook`, `archhook.exe`, `archhook-1.2-x86_64`.
+fn has_our_name(program: &str) -> bool {
+    let name = program.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    let is_number = |word: &str| word.trim_start_matches('v').bytes().all(|byte| byte.is_ascii_digit());
+    let Some(rest) = name.strip_prefix("archhook") else { return false };
+    rest.split(['-', '_', '.']).all(|word| is_number(word) || PLATFORM_WORDS.contains(&word))
+}
+
+/// `init --local` registers the binary's own path, whatever it is called.
+fn is_our_binary(program: &Path) -> bool {
+    if !program.is_absolute() || !program.is_file() {
+        return false;
+    }
+    let content = std::fs::read(program).unwrap_or_default();
+    let is_script = std::str::from_utf8(&content).is_ok();
+    !is_script && memchr::memmem::find(&content, NOTICE_START.as_bytes()).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::claude::registration::MISSING_BINARY_NOTICE;
+
+    #[test]
+    fn one_simple_command_that_runs_the_binary_as_a_hook_is_ours() {
+        for command in [
+            "archhook hook",
+            "archhook check",
+            "archhook context",
+            "archhook guard sweep\n",
+            "archhook compose gate",
+            r#""$CLAUDE_PROJECT_DIR/R&D/archhook" tests agent-end"#,
+            r"C:\bin\archhook.exe hook",
+            "/opt/archhook-1.2 hook",
+            "archhook-v0.1.0-x86_64-unknown-linux-musl hook",
+        ] {
+            assert!(is_registration(&json!({"command": command})), "{command}");
+        }
+    }
+
+    #[test]
+    fn any_other_command_is_the_persons() {
+        for command in [
+            "archhook",
+            "archhook doctor",
+            "archhook check src",
+            "archhook guard restore",
+            "archhook audit summary",
+            "archhook compose",
+            "archhook hook && ./notify",
+            "archhook hook | tee log",
+            "archhook hook>log",
+            "./notify;bin/archhook hook",
+            "archhook\ncheck",
+            "./archhook-metrics.sh hook",
+            "./archhook-metrics hook",
+            "./archhook.py hook",
+        ] {
+            assert!(!is_registration(&json!({"command": command})), "{command}");
+        }
+    }
+
+    #[test]
+    fn the_notice_is_ours_only_with_nothing_added() {
+        assert!(is_notice(&json!({"command": MISSING_BINARY_NOTICE})));
+        assert!(!is_notice(&json!({"command": format!("{MISSING_BINARY_NOTICE}; ./install 'all'")})));
+        assert!(!is_notice(&json!({"command": "command -v archhook >/dev/null || ./install"})));
+    }
+}
