@@ -1,11 +1,14 @@
 //! `baseline`
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
 
 use super::{Exit, output, targets};
 use crate::checks::boundaries::baseline::Baseline;
-use crate::project::{Project, scan};
+use crate::project::scan;
 use crate::report::{Finding, words};
+use crate::workspace::unseen::Unseen;
 use crate::workspace::{BASELINE_FILE, store, text};
 
 const MOST_SHOWN: usize = 20;
@@ -27,14 +30,21 @@ pub fn run(args: &Args) -> Result<Exit> {
     let rules = project.rules().map_err(|faults| unreadable("the rules cannot be read", faults))?;
     ensure!(!rules.is_empty(), "there are no boundary rules here: run `archhook init` first");
     let stored = text::read(&project.root.guard_file(BASELINE_FILE)).context(BASELINE_FILE)?;
-    let old = read(&project, stored.as_deref().unwrap_or_default())?;
+    let unseen = Unseen::in_project(&project.root);
+    ensure!(stored.is_some() || !unseen.holds(BASELINE_FILE), "{BASELINE_FILE} is not checked out, so it is unchanged");
+    // After a conflict, both sides count: whatever either of them fixed then drops out as stale.
+    let old = Baseline::parse_merged(stored.as_deref().unwrap_or_default())
+        .map_err(|faults| unreadable("nothing was changed; repair or delete the baseline", &faults))?;
 
     let survey = scan::survey(&project.root, rules, &scan::own_files(&project.root)?);
-    if !survey.unchecked.is_empty() {
-        // Their entries would look fixed.
-        bail!(unreadable("the baseline is unchanged, since some files cannot be checked", &survey.unchecked));
-    }
-    let comparison = scan::compare(&project.root, &old, &survey.offenders);
+    let unchecked: HashSet<&str> = survey.unchecked.iter().map(|fault| fault.path.as_str()).collect();
+    let is_hidden = |file: &str| unchecked.contains(file) || unseen.holds(file);
+    let mut comparison =
+        old.compare(&survey.offenders, |file| project.root.dir.join(file).is_file() || is_hidden(file));
+    // Their entries only look fixed.
+    let hidden: Vec<_> = comparison.unused.extract_if(.., |entry| is_hidden(&entry.file)).cloned().collect();
+    let hidden_count = hidden.len();
+    comparison.kept.extend(hidden);
     let grows = args.grow || stored.is_none();
     let new = if grows { comparison.accepting_all() } else { Baseline::of(comparison.kept.clone()) };
 
@@ -49,6 +59,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         if grows { comparison.new.len() } else { 0 },
         comparison.unused.len(),
     ));
+    if hidden_count > 0 {
+        output::line(&format!("Kept {} in files that cannot be seen here.", words::count(hidden_count, "violation")));
+    }
+    if !survey.unchecked.is_empty() {
+        return Err(unreadable("some files cannot be checked, so their entries are unchanged", &survey.unchecked));
+    }
     if grows || comparison.new.is_empty() {
         return Ok(Exit::Fine);
     }
@@ -59,12 +75,6 @@ pub fn run(args: &Args) -> Result<Exit> {
         words::lines(&left, MOST_SHOWN)
     ));
     Ok(Exit::Refused)
-}
-
-/// After a conflict, both sides count: whatever either of them fixed then drops out as stale.
-fn read(project: &Project, stored: &str) -> Result<Baseline> {
-    let whole = || scan::baseline(project).map_err(|faults| unreadable("repair or delete the baseline", &faults));
-    Baseline::of_conflict(stored).map_or_else(whole, Ok)
 }
 
 fn unreadable(what: &str, faults: &[Finding]) -> anyhow::Error {

@@ -158,9 +158,8 @@ impl Scan {
         let was_checked = |file: &String| {
             (is_whole || sources.binary_search(file).is_ok()) && unchecked.iter().all(|fault| fault.path != *file)
         };
-        let stored = project.load(BASELINE_FILE, |text| Ok(text.to_owned()))?;
         let stale = comparison.unused.iter().filter(|entry| was_checked(&entry.file));
-        findings.extend(stale.map(|entry| entry.stale(&stored)));
+        findings.extend(stale.map(|entry| entry.stale()));
         findings.extend(unchecked.into_iter().chain(rules.warnings()));
         let accepted = comparison.accepted.iter().map(|found| Finding { check: &ACCEPTED, ..finding(found) });
         Ok(Self { findings, accepted: accepted.collect(), files, incomplete: false })

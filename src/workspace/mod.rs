@@ -11,6 +11,7 @@ pub mod record;
 mod root;
 pub mod store;
 pub mod text;
+pub mod unseen;
 
 pub use root::{Checkout, Root};
 
