@@ -33,7 +33,11 @@ pub const ALL: [Property; 5] = [
             ".|b.\n.|crate::b¦package a\nimport b.`c` as d\nval s = \"${b.C()}\" /* /* */ */ use crate::{b::c, d};",
         ],
     },
-    Property { name: "edit", check: edit, seeds: &["a “b”\r\nc\nc¦\"b\"\nc¦'é'\n¦", "one\ntwo\n¦two¦"] },
+    Property {
+        name: "edit",
+        check: |input| _ = edit(input),
+        seeds: &["a “b”\r\nc\nc¦\"b\"\nc¦'é'\n¦", "one\ntwo\n¦two¦"],
+    },
     Property {
         name: "shell",
         check: command,
@@ -93,16 +97,36 @@ fn rules(input: &str) {
     }
 }
 
-/// Where the client has no quotes or line endings to adjust, an edit is a plain replacement.
-fn edit(input: &str) {
+/// The client's rules for an edit, stated a second time. Returns the rule that `input` was held to.
+fn edit(input: &str) -> Option<&'static str> {
     let [before, old, new, all] = parts(input);
-    let edit = serde_json::json!([{"old_string": old, "new_string": new, "replace_all": !all.is_empty()}]);
-    let change = claude::FileChange::Edit(serde_json::from_value(edit).unwrap());
-    let after = change.apply(Some(before));
-    let is_plain = |text: &str| !text.is_empty() && text.chars().all(char::is_alphanumeric);
-    if [before, old, new].into_iter().all(is_plain) && old != new && !all.is_empty() && before.contains(old) {
-        assert_eq!(after.as_deref(), Some(&*before.replace(old, new)));
+    let replay = |before: &str| {
+        let edit = serde_json::json!([{"old_string": old, "new_string": new, "replace_all": !all.is_empty()}]);
+        claude::FileChange::Edit(serde_json::from_value(edit).unwrap()).apply(Some(before)).map(String::from)
+    };
+    let after = replay(before);
+    let text = before.replace("\r\n", "\n");
+    let pieces: Vec<&str> = text.split(old).collect();
+    let may_match_other_quotes = pieces.len() == 1 && old.contains(['"', '\'', '“', '”', '‘', '’']);
+    if old.is_empty() || may_match_other_quotes || text.contains('\r') || new.contains('\r') {
+        return None;
     }
+    let ends_a_line = !old.ends_with('\n') && text.contains(&format!("{old}\n"));
+    let (rule, expected) = match pieces.len() - 1 {
+        _ if old == new => ("no change", None),
+        0 => ("no match", None),
+        2.. if all.is_empty() => ("ambiguous", None),
+        _ if new.is_empty() && ends_a_line => ("deletion", Some(text.replace(&format!("{old}\n"), ""))),
+        1 => ("unique", Some(pieces.join(new))),
+        _ => ("everywhere", Some(pieces.join(new))),
+    };
+    // Whatever the line endings, the text is the same; and a file with one kind of them keeps it.
+    assert_eq!(after.map(|after| after.replace("\r\n", "\n")), expected);
+    assert_eq!(replay(&text), expected);
+    if text.lines().next().is_some_and(|first| first.len() < text.len().min(1000)) {
+        assert_eq!(replay(&text.replace('\n', "\r\n")), expected.map(|text| text.replace('\n', "\r\n")));
+    }
+    Some(rule)
 }
 
 /// Territories are globs over paths, so each path must have its one spelling.
@@ -132,6 +156,36 @@ fn event(input: &str) {
         let answer: serde_json::Value = serde_json::from_str(&answer).unwrap();
         assert_ne!(answer["hookSpecificOutput"]["permissionDecision"], "allow");
     }
+}
+
+#[cfg(test)]
+#[test]
+fn generated_edits_reach_every_rule_of_the_client() {
+    use proptest::prelude::any;
+    use proptest::sample::{Index, select};
+    use proptest::test_runner::{Config, TestRng, TestRunner};
+
+    const CASES: u32 = 2000;
+    let text = |length| {
+        let pieces = select(&["a", "b", "é", " ", "\t", "\n", "\n", "\r\n", "\"", "“", "$&"][..]);
+        proptest::collection::vec(pieces, length)
+    };
+    let reached = std::cell::RefCell::new(std::collections::BTreeMap::<_, u32>::new());
+    let inputs = (text(1..24), any::<Index>(), 1..4_usize, text(0..3), any::<bool>());
+    let config = Config { cases: CASES, failure_persistence: None, ..Config::default() };
+    let random = TestRng::deterministic_rng(config.rng_algorithm);
+    let result = TestRunner::new_with_rng(config, random).run(&inputs, |(before, start, length, new, all)| {
+        // A part of the file, as a model would quote it.
+        let old: String = before[start.index(before.len())..].iter().take(length).copied().collect();
+        let old = if length == 3 { old } else { old.replace('\r', "") };
+        let input = [before.concat(), old, new.concat().replace('\r', ""), "x".repeat(all.into())].join("¦");
+        *reached.borrow_mut().entry(edit(&input)).or_default() += 1;
+        Ok(())
+    });
+    result.unwrap();
+    let mut reached = reached.into_inner();
+    assert!(reached.remove(&None).unwrap_or(0) < CASES / 10);
+    assert!(reached.len() == 6 && reached.values().all(|count| *count >= 10), "{reached:?}");
 }
 
 #[cfg(test)]
