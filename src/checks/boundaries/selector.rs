@@ -11,11 +11,11 @@ const TEST_WORDS: [&str; 5] = ["test", "tests", "it", "itest", "e2e"];
 pub struct Selector {
     /// One spelling for all the ways to write the same selector.
     pub text: String,
-    kind: Kind,
+    target: Target,
 }
 
 #[derive(Debug)]
-enum Kind {
+enum Target {
     Folder(Glob),
     /// A folder glob with `{module}`, which a plain glob cannot capture.
     ModuleFolder(Vec<Step>),
@@ -58,7 +58,7 @@ impl Selector {
             Part::Word(word) => Ok(Step::module(word).unwrap_or_else(|| Step::Word(word.to_owned()))),
             Part::Ending(ending) => Err(format!("a selector picks packages, and `*{ending}` stands for types")),
         });
-        Ok(Self { text: written.to_owned(), kind: Kind::Package(steps.collect::<Result<_, _>>()?) })
+        Ok(Self { text: written.to_owned(), target: Target::Package(steps.collect::<Result<_, _>>()?) })
     }
 
     fn folder(written: &str) -> Result<Self, String> {
@@ -80,10 +80,10 @@ impl Selector {
                     "*" => Step::One,
                     _ => Step::module(segment).unwrap_or_else(|| Step::Glob(Glob::new(segment))),
                 });
-                return Ok(Self { kind: Kind::ModuleFolder(steps.chain([Step::Gap]).collect()), text });
+                return Ok(Self { target: Target::ModuleFolder(steps.chain([Step::Gap]).collect()), text });
             }
         }
-        Ok(Self { kind: Kind::Folder(Glob::new(&text)), text })
+        Ok(Self { target: Target::Folder(Glob::new(&text)), text })
     }
 
     pub fn captures(&self) -> bool {
@@ -92,22 +92,22 @@ impl Selector {
 
     /// Whether the file at `path` is selected, given the right package line.
     pub fn may_select(&self, path: &str) -> bool {
-        match self.kind {
-            Kind::Package(_) => has_production_package(path),
+        match self.target {
+            Target::Package(_) => has_production_package(path),
             _ => self.select(path, "").is_some(),
         }
     }
 
     pub fn select<'a>(&self, path: &'a str, package: &'a str) -> Option<Selected<'a>> {
-        match &self.kind {
-            Kind::Folder(glob) => glob.covers(path).then(Selected::default),
-            Kind::ModuleFolder(steps) => {
+        match &self.target {
+            Target::Folder(glob) => glob.covers(path).then(Selected::default),
+            Target::ModuleFolder(steps) => {
                 let segments: Vec<&str> = path.split('/').collect();
                 // A file beside the modules is not itself a module.
                 let is_folder = |module: &str| path.rsplit_once('/').is_some_and(|(folder, _)| folder.contains(module));
                 follow(steps, &segments).filter(|selected| selected.module.is_some_and(is_folder))
             }
-            Kind::Package(steps) => {
+            Target::Package(steps) => {
                 let segments: Vec<&str> = package.split('.').filter(|segment| !segment.is_empty()).collect();
                 follow(steps, &segments).filter(|_| has_production_package(path))
             }
@@ -116,11 +116,11 @@ impl Selector {
 
     /// False only if no file is selected by both.
     pub fn may_overlap(&self, other: &Self) -> bool {
-        match (&self.kind, &other.kind) {
-            (Kind::Package(_), Kind::Package(_)) => {
+        match (&self.target, &other.target) {
+            (Target::Package(_), Target::Package(_)) => {
                 name::may_overlap(&name::parts(&self.text), &name::parts(&other.text))
             }
-            (Kind::Package(_), _) | (_, Kind::Package(_)) => true,
+            (Target::Package(_), _) | (_, Target::Package(_)) => true,
             _ => self.plain_folders().zip(other.plain_folders()).all(|(a, b)| a.eq_ignore_ascii_case(b)),
         }
     }

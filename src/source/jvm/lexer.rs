@@ -5,7 +5,7 @@ use memchr::{memchr, memchr2};
 use crate::source::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// A Kotlin name in backticks, which is never a keyword. The token leaves the backticks out.
     Quoted,
@@ -17,7 +17,7 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
 }
@@ -130,7 +130,7 @@ impl<'a> Lexer<'a> {
         self.at += usize::from(self.rest().starts_with(b"'"));
     }
 
-    fn brace(&mut self, brace: u8) -> Kind {
+    fn brace(&mut self, brace: u8) -> TokenKind {
         self.at += 1;
         match (self.templates.last_mut(), brace) {
             (None, _) => {}
@@ -138,11 +138,11 @@ impl<'a> Lexer<'a> {
             (Some(&mut (quote, 0)), _) => {
                 self.templates.pop();
                 self.skip_string(quote);
-                return Kind::Literal;
+                return TokenKind::Literal;
             }
             (Some((_, open)), _) => *open -= 1,
         }
-        Kind::Symbol(brace)
+        TokenKind::Symbol(brace)
     }
 
     fn backticked(&mut self) -> Token {
@@ -150,7 +150,7 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         let end = start + self.skip_while(|byte| !matches!(byte, b'`' | b'\n' | b'\r'));
         self.at += usize::from(self.rest().starts_with(b"`"));
-        Token { kind: Kind::Quoted, start, end }
+        Token { kind: TokenKind::Quoted, start, end }
     }
 }
 
@@ -168,29 +168,29 @@ impl Iterator for Lexer<'_> {
         let kind = match *self.rest().first()? {
             first if is_in_word(first) => {
                 self.skip_while(is_in_word);
-                if first.is_ascii_digit() { Kind::Literal } else { Kind::Word }
+                if first.is_ascii_digit() { TokenKind::Literal } else { TokenKind::Word }
             }
             b'"' => {
                 self.open_string();
-                Kind::Literal
+                TokenKind::Literal
             }
             b'\'' => {
                 self.skip_character();
-                Kind::Literal
+                TokenKind::Literal
             }
             b'`' if self.is_kotlin => return Some(self.backticked()),
             b'.' => match self.skip_while(|byte| byte == b'.') {
-                1 => Kind::Dot,
-                _ => Kind::Symbol(b'.'),
+                1 => TokenKind::Dot,
+                _ => TokenKind::Symbol(b'.'),
             },
             b':' if self.rest().starts_with(b"::") => {
                 self.at += 2;
-                Kind::DoubleColon
+                TokenKind::DoubleColon
             }
             brace @ (b'{' | b'}') => self.brace(brace),
             symbol => {
                 self.at += 1;
-                Kind::Symbol(symbol)
+                TokenKind::Symbol(symbol)
             }
         };
         Some(Token { kind, start, end: self.at })

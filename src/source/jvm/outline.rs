@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Lexer, Token};
+use super::lexer::{Lexer, Token, TokenKind};
 use crate::source::Language;
 use crate::source::is_capitalized;
 
@@ -52,7 +52,7 @@ pub struct Outline<'a> {
 }
 
 pub fn package(text: &str, language: Language) -> String {
-    let is = |token: &Token, word: &str| token.kind == Kind::Word && &text[token.start..token.end] == word;
+    let is = |token: &Token, word: &str| token.kind == TokenKind::Word && &text[token.start..token.end] == word;
     let mut lexer = Lexer::new(text, language).skip_while(|token| !is(token, "package") && !is(token, "import"));
     if !lexer.next().is_some_and(|token| is(&token, "package")) {
         return String::new();
@@ -60,7 +60,11 @@ pub fn package(text: &str, language: Language) -> String {
     let mut wants_name = false;
     let alternating = lexer.take_while(|token| {
         wants_name = !wants_name;
-        if wants_name { matches!(token.kind, Kind::Word | Kind::Quoted) } else { token.kind == Kind::Dot }
+        if wants_name {
+            matches!(token.kind, TokenKind::Word | TokenKind::Quoted)
+        } else {
+            token.kind == TokenKind::Dot
+        }
     });
     let tokens: Vec<Token> = alternating.collect();
     Tokens { text, all: &tokens, is_java: language == Language::Java }.dotted(0).0.join(".")
@@ -75,10 +79,10 @@ impl<'a> Outline<'a> {
         let mut at = 0;
         while let Some(token) = all.get(at) {
             match token.kind {
-                Kind::Symbol(bracket @ (b'{' | b'(')) => outline.unclosed.push(bracket),
-                Kind::Symbol(b'}' | b')') => _ = outline.unclosed.pop(),
+                TokenKind::Symbol(bracket @ (b'{' | b'(')) => outline.unclosed.push(bracket),
+                TokenKind::Symbol(b'}' | b')') => _ = outline.unclosed.pop(),
                 _ if taken.pop_if(|word| *word == at).is_some() => {}
-                Kind::Word | Kind::Quoted if !tokens.is_member(at) => {
+                TokenKind::Word | TokenKind::Quoted if !tokens.is_member(at) => {
                     at = outline.read_at(&tokens, at, &mut taken);
                     continue;
                 }
@@ -124,9 +128,9 @@ impl<'a> Outline<'a> {
             return first;
         }
         // A line that breaks off after the dot has named a package, just as a wildcard has.
-        if tokens.kind(next) == Some(Kind::Dot) {
+        if tokens.kind(next) == Some(TokenKind::Dot) {
             segments.push("*");
-            next += 1 + usize::from(tokens.kind(next + 1) == Some(Kind::Symbol(b'*')));
+            next += 1 + usize::from(tokens.kind(next + 1) == Some(TokenKind::Symbol(b'*')));
         } else if kind == ImportKind::Module {
             segments.push("*");
         }
@@ -140,12 +144,12 @@ impl<'a> Outline<'a> {
         let start = self.words.len();
         self.words.extend(tokens.name(first));
         let (mut last, mut resume, mut is_annotated) = (first, None, false);
-        while let Some(Kind::Dot | Kind::DoubleColon) = tokens.kind(last + 1) {
+        while let Some(TokenKind::Dot | TokenKind::DoubleColon) = tokens.kind(last + 1) {
             let next = if resume.is_none() { tokens.skip_interlude(last + 2) } else { last + 2 };
             let Some(word) = tokens.name(next) else { break };
             if next > last + 2 {
                 resume = Some(last + 2);
-                is_annotated = tokens.kind(last + 2) == Some(Kind::Symbol(b'@'));
+                is_annotated = tokens.kind(last + 2) == Some(TokenKind::Symbol(b'@'));
                 taken.push(next);
             }
             self.words.push(word);
@@ -155,9 +159,9 @@ impl<'a> Outline<'a> {
             words: start..self.words.len(),
             span: tokens.all[first].start..tokens.all[last].end,
             is_type: is_annotated || tokens.surround_a_type(first, last),
-            is_call: matches!(tokens.kind(last + 1), Some(Kind::Symbol(b'(')))
-                || (!tokens.is_java && matches!(tokens.kind(last + 1), Some(Kind::Symbol(b'{' | b'<')))),
-            is_qualifier: matches!(tokens.kind(last + 1), Some(Kind::Dot | Kind::DoubleColon)),
+            is_call: matches!(tokens.kind(last + 1), Some(TokenKind::Symbol(b'(')))
+                || (!tokens.is_java && matches!(tokens.kind(last + 1), Some(TokenKind::Symbol(b'{' | b'<')))),
+            is_qualifier: matches!(tokens.kind(last + 1), Some(TokenKind::Dot | TokenKind::DoubleColon)),
         });
         resume.unwrap_or(last + 1)
     }
@@ -170,21 +174,24 @@ struct Tokens<'a, 't> {
 }
 
 impl<'a> Tokens<'a, '_> {
-    fn kind(&self, at: usize) -> Option<Kind> {
+    fn kind(&self, at: usize) -> Option<TokenKind> {
         self.all.get(at).map(|token| token.kind)
     }
 
     /// The word at `at` if it could be a keyword, or else nothing.
     fn keyword(&self, at: usize) -> &'a str {
-        self.all.get(at).filter(|token| token.kind == Kind::Word).map_or("", |token| &self.text[token.start..token.end])
+        self.all
+            .get(at)
+            .filter(|token| token.kind == TokenKind::Word)
+            .map_or("", |token| &self.text[token.start..token.end])
     }
 
     /// Only those keywords are told from names that can follow a dot, if only in a half-written line.
     fn name(&self, at: usize) -> Option<&'a str> {
-        let token = self.all.get(at).filter(|token| matches!(token.kind, Kind::Word | Kind::Quoted))?;
+        let token = self.all.get(at).filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Quoted))?;
         let word = &self.text[token.start..token.end];
         let is_reserved = match word {
-            "class" | "this" | "super" | "package" | "interface" | "return" => token.kind == Kind::Word,
+            "class" | "this" | "super" | "package" | "interface" | "return" => token.kind == TokenKind::Word,
             "new" | "import" | "instanceof" | "public" | "private" | "protected" | "final" | "static" => self.is_java,
             _ => false,
         };
@@ -194,8 +201,8 @@ impl<'a> Tokens<'a, '_> {
     /// Whether the word at `at` is looked up in what stands before it. Kotlin's `::Date` has nothing there.
     fn is_member(&self, at: usize) -> bool {
         match self.kind(at.wrapping_sub(1)) {
-            Some(Kind::Dot) => !(self.is_java && self.keyword(at) == "import"),
-            Some(Kind::DoubleColon) => self.is_java || !is_capitalized(self.keyword(at)),
+            Some(TokenKind::Dot) => !(self.is_java && self.keyword(at) == "import"),
+            Some(TokenKind::DoubleColon) => self.is_java || !is_capitalized(self.keyword(at)),
             _ => false,
         }
     }
@@ -205,7 +212,7 @@ impl<'a> Tokens<'a, '_> {
         let mut segments = Vec::from_iter(self.name(first));
         let mut next = first + segments.len();
         while !segments.is_empty()
-            && self.kind(next) == Some(Kind::Dot)
+            && self.kind(next) == Some(TokenKind::Dot)
             && let Some(name) = self.name(next + 1)
         {
             segments.push(name);
@@ -216,13 +223,13 @@ impl<'a> Tokens<'a, '_> {
 
     /// Skips what Java lets stand between a dot and a name: `java.util.@NonNull List`, `List.<String>of()`.
     fn skip_interlude(&self, mut at: usize) -> usize {
-        if self.is_java && self.kind(at) == Some(Kind::Symbol(b'<')) {
+        if self.is_java && self.kind(at) == Some(TokenKind::Symbol(b'<')) {
             return self.skip_brackets(at, b'<', b'>');
         }
         let limit = at + MAX_LOOKAHEAD;
-        while self.is_java && at < limit && self.kind(at) == Some(Kind::Symbol(b'@')) {
+        while self.is_java && at < limit && self.kind(at) == Some(TokenKind::Symbol(b'@')) {
             at = self.dotted(at + 1).1;
-            if self.kind(at) == Some(Kind::Symbol(b'(')) {
+            if self.kind(at) == Some(TokenKind::Symbol(b'(')) {
                 at = self.skip_brackets(at, b'(', b')');
             }
         }
@@ -233,7 +240,8 @@ impl<'a> Tokens<'a, '_> {
     fn skip_brackets(&self, at: usize, open: u8, close: u8) -> usize {
         let mut depth = 0;
         let closing = self.all[at..].iter().take(MAX_LOOKAHEAD).position(|token| {
-            depth += i32::from(token.kind == Kind::Symbol(open)) - i32::from(token.kind == Kind::Symbol(close));
+            depth +=
+                i32::from(token.kind == TokenKind::Symbol(open)) - i32::from(token.kind == TokenKind::Symbol(close));
             depth == 0
         });
         closing.map_or(at, |closing| at + closing + 1)
@@ -241,20 +249,20 @@ impl<'a> Tokens<'a, '_> {
 
     fn surround_a_type(&self, first: usize, last: usize) -> bool {
         let before = first.wrapping_sub(1);
-        if self.kind(before) == Some(Kind::Symbol(b'@')) {
+        if self.kind(before) == Some(TokenKind::Symbol(b'@')) {
             // Kotlin also has labels, as in `this@apply.total`.
             return self.is_java || !matches!(self.keyword(first.wrapping_sub(2)), "this" | "super" | "return");
         }
         if !self.is_java {
             return matches!(self.keyword(before), "is" | "as");
         }
-        let is_qualifier = matches!(self.kind(last + 1), Some(Kind::Dot | Kind::DoubleColon));
+        let is_qualifier = matches!(self.kind(last + 1), Some(TokenKind::Dot | TokenKind::DoubleColon));
         // A name on the next line may be the next statement, after one that is half-written.
         let declares = self.name(last + 1).is_some_and(|name| name != "when")
             && !self.text[self.all[last].end..self.all[last + 1].start].contains('\n');
         declares
             || matches!(self.keyword(before), "new" | "extends" | "implements" | "throws" | "instanceof")
             || (is_qualifier && self.keyword(last + 2) == "class")
-            || (self.kind(last + 1) == Some(Kind::DoubleColon) && self.keyword(last + 2) == "new")
+            || (self.kind(last + 1) == Some(TokenKind::DoubleColon) && self.keyword(last + 2) == "new")
     }
 }

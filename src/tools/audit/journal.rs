@@ -1,7 +1,7 @@
 //! What happened in a session's open run, a line for each event. The file exists only while a run is open.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,21 @@ pub fn append(file: &Path, entry: &Entry, create: bool) -> io::Result<()> {
         Err(closed) if closed.kind() == io::ErrorKind::NotFound && !create => Ok(()),
         Err(cause) => Err(cause),
     }
+}
+
+/// Reads no further than the first entry.
+pub fn first(file: &Path) -> io::Result<Option<Entry>> {
+    let journal = match File::open(file) {
+        Ok(journal) => BufReader::new(journal),
+        Err(closed) if closed.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(cause) => return Err(cause),
+    };
+    for line in journal.split(b'\n') {
+        if let Ok(entry) = serde_json::from_slice(&line?) {
+            return Ok(Some(entry));
+        }
+    }
+    Ok(None)
 }
 
 pub fn read(file: &Path) -> io::Result<Vec<Entry>> {

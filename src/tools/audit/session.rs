@@ -65,8 +65,10 @@ impl Recorder<'_> {
     }
 
     pub fn opening(&self) -> io::Result<Option<Opening>> {
-        let first = journal::read(&self.journal)?.into_iter().next();
-        Ok(first.and_then(|entry| if let Note::Opened(opening) = entry.note { Some(opening) } else { None }))
+        match journal::first(&self.journal)? {
+            Some(Entry { note: Note::Opened(opening), .. }) => Ok(Some(opening)),
+            _ => Ok(None),
+        }
     }
 
     /// Does nothing outside a run.

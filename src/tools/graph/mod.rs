@@ -25,28 +25,34 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub struct Adoption {
     /// The text of the rules file.
     pub rules: String,
-    /// The text of the baseline, if the rules have exceptions.
-    pub baseline: Option<String>,
     /// What was recognised, and the graph's short text form.
     pub summary: String,
 }
 
 /// `given` is the text of the rules that `init` keeps or took from a blueprint; `None` infers them.
 pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Adoption> {
-    let files = scan::own_files(root)?;
-    let code = Code::read(root, &files, progress);
+    let code = Code::read(root, &scan::own_files(root)?, progress);
     let layers = layers::find(&code);
     let (text, mut summary) = match given {
         Some(text) => (text.to_owned(), String::new()),
         None => infer::rules(root, &code, &layers),
     };
-    let rules = Rules::parse(&text).map_err(|faults| anyhow!("{}", words::lines(&faults, 10)))?;
-    let offenders = scan::survey(root, &rules, &files).offenders;
-    let accepted = scan::compare(root, &Baseline::default(), &offenders).accepting_all();
+    let rules = parse(&text)?;
     if !code.files.is_empty() {
         summary += &render::short(&View::of(&code, &layers, &rules, None));
     }
-    Ok(Adoption { rules: text, baseline: (accepted.len() > 0).then(|| accepted.to_json()), summary })
+    Ok(Adoption { rules: text, summary })
+}
+
+/// The text of the baseline that accepts all that breaks `rules` today, if anything does.
+pub fn baseline(root: &Root, rules: &str) -> Result<Option<String>> {
+    let offenders = scan::survey(root, &parse(rules)?, &scan::own_files(root)?).offenders;
+    let accepted = scan::compare(root, &Baseline::default(), &offenders).accepting_all();
+    Ok((accepted.len() > 0).then(|| accepted.to_json()))
+}
+
+fn parse(rules: &str) -> Result<Rules> {
+    Rules::parse(rules).map_err(|faults| anyhow!("{}", words::lines(&faults, 10)))
 }
 
 /// `depth` groups packages by that many segments below the base package, instead of by layer.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use crate::turn;
 use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE, store, text};
@@ -12,11 +12,11 @@ const BOM: &str = "\u{feff}";
 
 pub struct Plan {
     pub root: Root,
-    changes: Vec<Change>,
+    rewrites: Vec<Rewrite>,
 }
 
 /// `None` stands for no file.
-struct Change {
+struct Rewrite {
     file: String,
     before: Option<String>,
     after: Option<String>,
@@ -24,13 +24,13 @@ struct Change {
 
 impl Plan {
     pub fn new(root: &Root) -> Self {
-        Self { root: root.clone(), changes: Vec::new() }
+        Self { root: root.clone(), rewrites: Vec::new() }
     }
 
     /// What `file` will hold once the plan is carried out, without a BOM.
     pub fn read(&self, file: &str) -> Result<Option<String>> {
-        let content = match self.changes.iter().find(|change| change.file == file) {
-            Some(change) => change.after.clone(),
+        let content = match self.rewrites.iter().find(|rewrite| rewrite.file == file) {
+            Some(rewrite) => rewrite.after.clone(),
             None => self.on_disk(file)?,
         };
         Ok(content.map(|content| content.trim_start_matches(BOM).to_owned()))
@@ -47,31 +47,31 @@ impl Plan {
         let before = self.on_disk(file)?;
         let bom = if before.as_ref().is_some_and(|before| before.starts_with(BOM)) { BOM } else { "" };
         let after = content.map(|content| format!("{bom}{content}"));
-        self.changes.retain(|change| change.file != file);
+        self.rewrites.retain(|rewrite| rewrite.file != file);
         if before != after {
-            self.changes.push(Change { file: file.to_owned(), before, after });
+            self.rewrites.push(Rewrite { file: file.to_owned(), before, after });
         }
         Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.rewrites.is_empty()
     }
 
     /// One line a file, such as "Created .claude/settings.json".
     pub fn summary(&self) -> Vec<String> {
-        let verb = |change: &Change| match (&change.before, &change.after) {
+        let verb = |rewrite: &Rewrite| match (&rewrite.before, &rewrite.after) {
             (None, _) => "Created",
             (_, None) => "Removed",
             _ => "Updated",
         };
-        self.changes.iter().map(|change| format!("{} {}", verb(change), change.file)).collect()
+        self.rewrites.iter().map(|rewrite| format!("{} {}", verb(rewrite), rewrite.file)).collect()
     }
 
     /// In unified form.
     pub fn diff(&self) -> String {
         let mut diff = String::new();
-        for Change { file, before, after } in &self.changes {
+        for Rewrite { file, before, after } in &self.rewrites {
             let label = |side: &str, content: &Option<String>| match content {
                 Some(_) => format!("{side}/{file}"),
                 None => "/dev/null".to_owned(),
@@ -86,27 +86,34 @@ impl Plan {
     pub fn carry_out<T>(&self, verify: impl FnOnce() -> Result<T>) -> Result<T> {
         let new_folders = self.missing_folders();
         let mut made = Vec::new();
-        let written = self.changes.iter().try_for_each(|change| {
-            self.put(&change.file, change.after.as_deref())
-                .with_context(|| format!("{} cannot be written", change.file))?;
-            made.push(change);
+        let written = self.rewrites.iter().try_for_each(|rewrite| {
+            self.put(&rewrite.file, rewrite.after.as_deref())
+                .with_context(|| format!("{} cannot be written", rewrite.file))?;
+            made.push(rewrite);
             Ok(())
         });
-        written.and_then(|()| verify()).map_err(|cause| {
-            made.retain(|change| self.put(&change.file, change.before.as_deref()).is_err());
-            for folder in new_folders {
-                std::fs::remove_dir(folder).ok();
+        let cause = match written.and_then(|()| verify()) {
+            Ok(verified) => return Ok(verified),
+            Err(cause) => cause,
+        };
+        let mut stuck = Vec::new();
+        for Rewrite { file, before, .. } in made {
+            if self.put(file, before.as_deref()).is_err() {
+                stuck.push(file.as_str());
             }
-            match made.iter().map(|change| change.file.as_str()).collect::<Vec<_>>().join(", ") {
-                stuck if stuck.is_empty() => anyhow!("{cause:#}\nNothing was changed."),
-                stuck => anyhow!("{cause:#}\nThese files could not be put back: {stuck}"),
-            }
-        })
+        }
+        for folder in new_folders {
+            std::fs::remove_dir(folder).ok();
+        }
+        if stuck.is_empty() {
+            bail!("{cause:#}\nNothing was changed.");
+        }
+        bail!("{cause:#}\nThese files could not be put back: {}", stuck.join(", "))
     }
 
     /// Deepest first.
     fn missing_folders(&self) -> Vec<PathBuf> {
-        let files: Vec<PathBuf> = self.changes.iter().map(|change| self.root.dir.join(&change.file)).collect();
+        let files: Vec<PathBuf> = self.rewrites.iter().map(|rewrite| self.root.dir.join(&rewrite.file)).collect();
         let folders = files.iter().flat_map(|file| file.ancestors().skip(1).take_while(|folder| !folder.exists()));
         let mut folders: Vec<PathBuf> = folders.map(PathBuf::from).collect();
         folders.sort_by(|a, b| b.cmp(a));

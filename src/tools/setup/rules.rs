@@ -48,13 +48,14 @@ pub fn choose(
         let check = "Compare them with your packages and modules, or infer rules with a bare `archhook init`";
         setup.warnings.push(format!("The blueprint's rules select none of the project's files yet. {check}."));
     }
+    let baseline = graph::baseline(&root, &adoption.rules)?;
     setup.plan.set(RULES_FILE, Some(adoption.rules))?;
-    if adoption.baseline.is_some() && root.dir.join(BASELINE_FILE).exists() {
+    if baseline.is_some() && root.dir.join(BASELINE_FILE).exists() {
         setup
             .warnings
             .push(format!("{BASELINE_FILE} was kept, and may not match the new rules: see `archhook check`."));
-    } else if adoption.baseline.is_some() {
-        setup.plan.set(BASELINE_FILE, adoption.baseline)?;
+    } else if baseline.is_some() {
+        setup.plan.set(BASELINE_FILE, baseline)?;
     }
     Ok(())
 }

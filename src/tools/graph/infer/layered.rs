@@ -11,7 +11,7 @@ use crate::tools::graph::layers::{Layer, Place, Role, VOCABULARY, is_shared, las
 const MOST_UNPATTERNED: usize = 3;
 
 /// Layers of one role that one pattern describes.
-struct Group<'a> {
+pub struct Group<'a> {
     role: &'static Role,
     selector: String,
     /// Without the final dot. A build module may have no package of its own.
@@ -55,13 +55,12 @@ pub fn names(layers: &[Layer]) -> Vec<&str> {
     ids.filter(|id| layers.iter().any(|layer| layer.role.id == *id)).collect()
 }
 
-pub fn propose(draft: &mut Draft, layers: &[Layer]) {
-    let groups = groups(draft.code, layers);
+pub fn propose(draft: &mut Draft, layers: &[Layer], groups: &[Group]) {
     let present = names(layers);
     let mut enforced: Vec<(&Group, Target)> = Vec::new();
-    for from in &groups {
+    for from in groups {
         for (avoided, claim) in avoided_by(from.role, &present) {
-            for (target, name, title) in targets(draft.code, &groups, from, avoided) {
+            for (target, name, title) in targets(draft.code, groups, from, avoided) {
                 if enforced.iter().any(|(wider, banned)| from.lies_in(wider) && target.lies_in(banned)) {
                     continue;
                 }
@@ -102,9 +101,9 @@ fn targets<'a>(code: &Code, groups: &'a [Group], from: &Group, avoided: &str) ->
 }
 
 /// Where each slice has layers of its own, its outer ones are private to it.
-pub fn propose_slices(draft: &mut Draft, layers: &[Layer]) {
+pub fn propose_slices(draft: &mut Draft, groups: &[Group]) {
     let code = draft.code;
-    for group in groups(code, layers) {
+    for group in groups {
         let Some((base, layer)) = group.name.as_ref().and_then(|name| name.split_once(".*.")) else { continue };
         if layer.contains('.') || !matches!(group.role.id.as_str(), "adapter" | "infrastructure" | "persistence") {
             continue;
@@ -121,7 +120,7 @@ pub fn propose_slices(draft: &mut Draft, layers: &[Layer]) {
     }
 }
 
-fn groups<'a>(code: &Code, layers: &'a [Layer]) -> Vec<Group<'a>> {
+pub fn groups<'a>(code: &Code, layers: &'a [Layer]) -> Vec<Group<'a>> {
     let mut groups = Vec::new();
     for role in &VOCABULARY.roles {
         let mut namesakes = BTreeMap::<(&str, &str), Vec<&Layer>>::new();

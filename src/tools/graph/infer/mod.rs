@@ -98,14 +98,15 @@ pub fn rules(root: &Root, code: &Code, layers: &[Layer]) -> (String, String) {
     }
     // An exception lifts only the bans before it, so the sections with exceptions come first.
     let mut found = Vec::new();
+    let groups = layered::groups(code, layers);
     if modulith::is_used(root, code) {
         modulith::propose(root, &mut draft);
         found.push("Spring Modulith modules".to_owned());
     } else {
         features::propose_independence(&mut draft, layers);
-        layered::propose_slices(&mut draft, layers);
+        layered::propose_slices(&mut draft, &groups);
     }
-    layered::propose(&mut draft, layers);
+    layered::propose(&mut draft, layers, &groups);
     features::propose_controllers(&mut draft, layers);
     if draft.enforced == 0 {
         features::propose_no_test_code(&mut draft);
