@@ -36,6 +36,17 @@ impl From<FileType> for Entry {
     }
 }
 
+fn real_entries(folder: &Path) -> BTreeMap<String, Entry> {
+    let mut entries = BTreeMap::new();
+    let Ok(listing) = folder.read_dir() else { return entries };
+    for found in listing.flatten().take(MAX_LISTED) {
+        if let (Ok(name), Ok(file_type)) = (found.file_name().into_string(), found.file_type()) {
+            entries.insert(name, file_type.into());
+        }
+    }
+    entries
+}
+
 #[cfg(unix)]
 fn has_write_access(path: &Path) -> bool {
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok()
@@ -137,10 +148,7 @@ impl Disk {
         if self.is_exhausted() {
             return Vec::new();
         }
-        let real = (!self.is_hidden(folder)).then(|| folder.read_dir().ok()).flatten().into_iter().flatten().flatten();
-        let real =
-            real.filter_map(|found| Some((found.file_name().into_string().ok()?, found.file_type().ok()?.into())));
-        let mut entries: BTreeMap<String, Entry> = real.take(MAX_LISTED).collect();
+        let mut entries = if self.is_hidden(folder) { BTreeMap::new() } else { real_entries(folder) };
         let mut seen = 1 + entries.len();
         for (path, entry) in self.changed_below(folder) {
             seen += 1;

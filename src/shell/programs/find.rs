@@ -103,8 +103,10 @@ impl Shell<'_> {
         if deletes_unknown || args.iter().any(|arg| UNFOLLOWED_ACTIONS.contains(&arg.as_str())) {
             self.world.lose_track();
         }
-        let names =
-            found.as_ref().map_or_else(|| vec![unknown()], |all| all.iter().map(|one| one.spelled.clone()).collect());
+        let names = match &found {
+            Some(all) => all.iter().map(|one| one.spelled.clone()).collect(),
+            None => vec![unknown()],
+        };
         for step in &search.steps {
             match step {
                 Step::Delete => {

@@ -1,6 +1,6 @@
 //! `cp`, `install`, `mv`, `ln` and `rsync`: from sources to a file or into a folder.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::call::Call;
 use super::table::Action;
@@ -25,9 +25,7 @@ impl Shell<'_> {
             return false;
         }
         let keeps_link = does == Action::Link && call.has_any(&["-n", "-h", "--no-dereference"]);
-        let is_link = |path: PathBuf| matches!(self.world.disk.entry(&path), Entry::Link(_));
-        let onto_link = keeps_link
-            && absolute(call.dir(), target).and_then(|path| self.world.disk.resolve_entry(&path)).is_some_and(is_link);
+        let onto_link = keeps_link && self.is_link(call, target);
         let is_folder = given.is_some() || sources.len() > 1 || self.world.is_folder(call.dir(), target);
         let is_into = is_folder && !onto_link && !call.has(&call.shape.onto);
         let mut succeeds = !sources.is_empty();
@@ -108,6 +106,11 @@ impl Shell<'_> {
         if let Some(from) = from.filter(|_| does == Action::Move) {
             self.world.remove_all(from);
         }
+    }
+
+    fn is_link(&self, call: &Call, operand: &str) -> bool {
+        let entry = absolute(call.dir(), operand).and_then(|path| self.world.disk.resolve_entry(&path));
+        entry.is_some_and(|path| matches!(self.world.disk.entry(&path), Entry::Link(_)))
     }
 
     fn is_spared(&self, call: &Call, target: &Path) -> bool {

@@ -52,10 +52,9 @@ impl Shell<'_> {
 
     pub(super) fn xargs(&mut self, call: &Call) -> Limited<Status> {
         let command = if call.operands.is_empty() { owned(&["echo"]) } else { owned(&call.operands) };
-        let marker =
-            call.value(&["-I", "-J", "-i", "--replace"]).or(call.has_any(&["-i", "--replace"]).then_some("{}"));
-        let input = known(self.take_input()).filter(|_| !call.has_any(&["-a", "--arg-file", "-E", "-e", "-L", "-l"]));
-        let items = input.and_then(|input| items(&input, call, marker.is_some())).unwrap_or_else(|| vec![unknown()]);
+        let usual_marker = call.has_any(&["-i", "--replace"]).then_some("{}");
+        let marker = call.value(&["-I", "-J", "-i", "--replace"]).or(usual_marker);
+        let items = items(&self.take_input(), call, marker.is_some()).unwrap_or_else(|| vec![unknown()]);
         let at_once = call.value(&["-n", "--max-args"]).and_then(|count| count.parse().ok()).unwrap_or(usize::MAX);
         for batch in items.chunks(if marker.is_some() { 1 } else { at_once.max(1) }) {
             let argv = match marker {
@@ -77,6 +76,9 @@ impl Shell<'_> {
 }
 
 fn items(input: &str, call: &Call, by_line: bool) -> Option<Vec<String>> {
+    if known(input).is_none() || call.has_any(&["-a", "--arg-file", "-E", "-e", "-L", "-l"]) {
+        return None;
+    }
     let separators: &[char] = match call.value(&["-d", "--delimiter"]) {
         _ if call.has_any(&["-0", "--null"]) => &['\0'],
         Some("\n" | "\\n") => &['\n'],

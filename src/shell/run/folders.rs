@@ -17,11 +17,12 @@ impl Shell<'_> {
             Some(operand) => Some(operand.as_str()),
         };
         let path = operand.and_then(|operand| absolute(state.dir(), operand));
-        let is_physical = args.iter().any(|arg| arg == "-P");
-        let path =
-            path.and_then(|path| if is_physical { self.world.disk.resolve(&path) } else { Some(logical(&path)) });
-        let found =
-            path.as_ref().and_then(|path| self.world.disk.resolve(path)).map(|path| self.world.disk.entry(&path));
+        let path = match path {
+            Some(path) if args.iter().any(|arg| arg == "-P") => self.world.disk.resolve(&path),
+            path => path.as_deref().map(logical),
+        };
+        let resolved = path.as_ref().and_then(|path| self.world.disk.resolve(path));
+        let found = resolved.map(|path| self.world.disk.entry(&path));
         match found {
             // An earlier program may have made the folder.
             Some(Entry::Missing) if self.world.effects.runs_programs => {}
