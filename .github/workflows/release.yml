@@ -35,12 +35,12 @@ jobs:
         run: if [[ $RUNNER_OS == Linux ]]; then dist/release --verify; else dist/release; fi
       - name: Install the archive and run the demo
         run: |
-          sh dist/install.sh --prefix "$RUNNER_TEMP/trial" target/dist/archhook-*.tar.gz
+          sh dist/install.sh --prefix "$RUNNER_TEMP/trial" target/archives/archhook-*.tar.gz
           cd "$RUNNER_TEMP" && trial/bin/archhook demo
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}
-          path: target/dist/archhook-*
+          path: target/archives/archhook-*
           if-no-files-found: error
 
   publish:
