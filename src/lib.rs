@@ -3,10 +3,10 @@
 //! The command line is the whole interface; see `docs/architecture.md` for a map of the code.
 
 mod build;
+mod change;
 mod checks;
 mod claude;
 mod cli;
-mod guard;
 mod hook;
 mod policy;
 mod project;
@@ -15,8 +15,8 @@ pub mod properties;
 mod report;
 mod shell;
 mod source;
+mod state;
 mod tools;
-mod turn;
 mod workspace;
 
 pub use cli::run;

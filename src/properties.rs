@@ -142,7 +142,7 @@ fn instruction(input: &str) {
     let project = Project::new(Root::at(&PROJECT));
     for file in [".claude/skills/d/SKILL.md", ".claude/agents/t.md", ".claude/settings.json", ".mcp.json", POLICY_FILE]
     {
-        schema::check(&project, file, schema::Kind::of(&project, file).unwrap(), input);
+        schema::findings_in(&project, file, schema::FileRole::of(&project, file).unwrap(), input);
     }
 }
 

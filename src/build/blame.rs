@@ -94,12 +94,12 @@ impl RedTests {
 
 /// The project's text without the agent's changes and with them, each as a sum over its files.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Step {
+pub struct Stride {
     from: u64,
     to: u64,
 }
 
-impl Step {
+impl Stride {
     /// `before` gives the earlier text of the agent's `changed` files.
     pub fn of(build: &Build<'_>, tree: &Tree, changed: &[String], before: &dyn Fn(&str) -> Option<String>) -> Self {
         let mark_now = |file: &str, id: &str| {
@@ -134,14 +134,14 @@ fn sum(marks: &BTreeMap<&str, u64>) -> u64 {
 #[derive(Serialize, Deserialize)]
 pub struct Streak {
     pub command: String,
-    pub step: Step,
+    pub step: Stride,
     pub moment: Moment,
     /// The folders of the modules whose tests one of those runs has run.
     pub tested: BTreeSet<String>,
 }
 
 impl Streak {
-    pub fn goes_on_with(&self, command: &str, step: Step, turn: &Turn) -> bool {
+    pub fn goes_on_with(&self, command: &str, step: Stride, turn: &Turn) -> bool {
         // Two Stops of one turn start from the same text.
         let is_same_work = step.from == self.step.from && !turn.follows(&self.moment);
         self.command == command && (step.from == self.step.to || is_same_work)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::answer::Answer;
-use super::blame::Step;
+use super::blame::Stride;
 use super::formatter::Formatter;
 use super::junit::{Failure, TestId};
 use super::ledger::{Extent, Ledger, Subject, Turn};
@@ -46,7 +46,7 @@ impl<'a> Gate<'a> {
         let answer = self.locked(TEST, self.test_budget(), |runner, ledger| {
             let build = self.reader.build;
             let tree = Tree::of(build.root, &[])?;
-            let (subject, step) = (self.subject(&tree), Step::of(build, &tree, &[], &|_| None));
+            let (subject, step) = (self.subject(&tree), Stride::of(build, &tree, &[], &|_| None));
             let (outcome, passed) = self.run_tests(runner, ledger, &subject, &selection)?;
             // Whose fault a failure is, only the next Stop can tell.
             if outcome.is_green() {
@@ -130,7 +130,7 @@ impl<'a> Gate<'a> {
             Some(judged) if turn.since.is_none() && turn.follows(&judged.moment) => return Ok(Answer::default()),
             judged => judged.map(|judged| judged.outcome.clone()),
         };
-        let step = Step::of(build, &tree, files, before);
+        let step = Stride::of(build, &tree, files, before);
         let (outcome, passed) = match known {
             Some(outcome) => (outcome, BTreeSet::new()),
             None => {

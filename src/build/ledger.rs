@@ -6,14 +6,14 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::blame::{RedTests, Step, Streak};
+use super::blame::{RedTests, Streak, Stride};
 use super::junit::{self, TestId};
 use super::model::Scope;
 use super::outcome::Outcome;
 use super::runner::Runner;
 use super::shelf::LARGEST_RECORD;
 use super::signs::Obstacle;
-use crate::workspace::record;
+use crate::state::record;
 
 const FILE: &str = "ledger.json";
 const KEPT_VERDICTS: usize = 50;
@@ -125,7 +125,7 @@ impl Ledger {
     }
 
     /// Learns from a verdict on the agent's `step`, be it new or given again.
-    pub fn note_step(&mut self, step: Step, command: &str, outcome: &Outcome, extent: &Extent<'_>, turn: &Turn) {
+    pub fn note_step(&mut self, step: Stride, command: &str, outcome: &Outcome, extent: &Extent<'_>, turn: &Turn) {
         let streak = self.streak.take().filter(|streak| streak.goes_on_with(command, step, turn));
         let mut tested = streak.map(|streak| streak.tested).unwrap_or_default();
         let earlier = self.judged.iter().flat_map(|judged| &judged.outcome.failures);

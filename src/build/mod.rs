@@ -3,7 +3,6 @@
 mod answer;
 mod arguments;
 mod blame;
-mod debt;
 mod facts;
 mod formatter;
 mod gate;
@@ -26,7 +25,6 @@ pub mod weakening;
 
 pub use crate::policy::build::Tool;
 pub use answer::Answer;
-pub use debt::{Debt, Writers};
 pub use gate::Gate;
 pub use ledger::Turn;
 pub use overview::{declares_dependency, describe, has_formatter, java_version, spring_boot_version};

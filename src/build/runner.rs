@@ -57,7 +57,7 @@ impl<'a> Runner<'a> {
     /// Waits for any other build. If that outlasts the budget, the outcome says so.
     pub fn wait(build: &'a Build<'a>, budget: Budget) -> io::Result<Result<Self, Box<Outcome>>> {
         let root = build.root;
-        let all = store::state_dir(root)?.join("builds");
+        let all = crate::state::folder(root)?.join("builds");
         let name = |dir: &Path| store::digest(dir.as_os_str().as_encoded_bytes())[..8].to_owned();
         let dir = all.join(name(&build.dir()));
         // A log holds whatever the tests print.

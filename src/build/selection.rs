@@ -50,7 +50,7 @@ pub struct Selection {
     pub left_out: Vec<(String, String)>,
 }
 
-enum Reach {
+enum Readers {
     Everything,
     Modules(Vec<usize>),
 }
@@ -81,11 +81,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The modules that read the root-relative `file` themselves.
-    fn reach(&self, file: &str) -> Option<Reach> {
+    fn reach(&self, file: &str) -> Option<Readers> {
         let Self { build, model } = self;
         let is_watched = build.watches(file);
         let Some(file) = build.own(file).filter(|_| build.may_read(file)) else {
-            return is_watched.then_some(Reach::Everything);
+            return is_watched.then_some(Readers::Everything);
         };
         let (defaults, (folder, name)) = (build.tool.defaults(), model::split(file));
         if is_output(file) && !is_watched && !model.modules.iter().any(|module| module.folder == folder) {
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         if glob::list_covers(&defaults.shared_inputs, file)
             || model.shared_folders.iter().any(|shared| !shared.is_empty() && path::is_within(file, shared))
         {
-            return Some(Reach::Everything);
+            return Some(Readers::Everything);
         }
         let indexes = |wanted: &dyn Fn(&model::Module) -> bool| -> Vec<usize> {
             model.modules.iter().enumerate().filter(|(_, module)| wanted(module)).map(|(index, _)| index).collect()
@@ -110,16 +110,16 @@ impl<'a> Reader<'a> {
         } else if configures || build.is_script(file) || home.scripts.iter().any(|script| script == file) {
             // It belongs to no module that we know, or to the root, which speaks for all.
             if holder == 0 || folder != home.folder {
-                return Some(Reach::Everything);
+                return Some(Readers::Everything);
             }
             readers.extend(indexes(&|module| path::is_within(&module.folder, folder)));
         } else if is_watched || (!file.starts_with('.') && (is_source(file) || (model.is_partial && in_src(file)))) {
             if holder == 0 {
-                return Some(Reach::Everything);
+                return Some(Readers::Everything);
             }
             readers.push(holder);
         }
-        (!readers.is_empty()).then_some(Reach::Modules(readers))
+        (!readers.is_empty()).then_some(Readers::Modules(readers))
     }
 
     /// The modules of `files` and all that depend on them; `None` if the build reads none of them.
@@ -152,8 +152,8 @@ impl<'a> Reader<'a> {
         let mut chosen = BTreeSet::new();
         for reach in files.iter().filter_map(|file| self.reach(file)) {
             match reach {
-                Reach::Everything => return Some((0..self.model.modules.len()).collect()),
-                Reach::Modules(readers) => chosen.extend(readers),
+                Readers::Everything => return Some((0..self.model.modules.len()).collect()),
+                Readers::Modules(readers) => chosen.extend(readers),
             }
         }
         (!chosen.is_empty()).then_some(chosen)

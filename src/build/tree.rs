@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::selection::is_output;
 use crate::workspace::{Root, git, path, store, text};
 
 /// An id for the content of each root-relative file: git's own, where it has one.
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone)]
 pub struct Tree(BTreeMap<String, String>);
 
 impl Tree {
@@ -61,9 +60,5 @@ impl Tree {
     pub fn digest(&self, wanted: impl Fn(&str) -> bool) -> String {
         let listed = self.0.iter().filter(|(file, _)| wanted(file)).flat_map(|(file, id)| [file, "\0", id, "\0"]);
         store::digest(listed.collect::<String>().as_bytes())
-    }
-
-    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
-        self.0.keys().chain(other.0.keys()).filter(|file| self.0.get(*file) != other.0.get(*file))
     }
 }

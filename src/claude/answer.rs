@@ -59,7 +59,7 @@ pub fn read(stdout: &[u8]) -> Verdict {
     };
     let reasons = if answer["decision"] == "block" { text(&answer["reason"]) } else { reason("deny") };
     Verdict {
-        refusals: reasons.into_iter().map(|reason| Refusal { rules: Vec::new(), reason }).collect(),
+        refusals: reasons.into_iter().map(|reason| Refusal { reason, ..Refusal::default() }).collect(),
         questions: reason("ask"),
         for_model: text(&specific["additionalContext"]),
         for_person: text(&answer["systemMessage"]),

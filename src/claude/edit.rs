@@ -13,7 +13,7 @@ use serde::Deserialize;
 /// A `replace_all` that multiplies past this is not replayed. No sensor reads so large a file, and the sweep says so.
 const LONGEST_RESULT: usize = 64 << 20;
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Replacement {
     pub old_string: String,
     pub new_string: String,

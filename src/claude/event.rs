@@ -11,6 +11,10 @@ use super::tool::{ToolCall, WireCall};
 /// Well above the 10 MB that the client sends for an edit of a large file.
 pub const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 
+const MESSAGE_TAGS: [&str; 5] =
+    ["task-notification", "agent-message", "teammate-message", "cross-session-message", "channel"];
+const MESSAGE_SOURCES: [&str; 4] = ["system", "loop_wakeup", "schedule_wakeup", "poll_event"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EventName {
     SessionStart,
@@ -47,7 +51,7 @@ pub struct Event {
     pub continued: bool,
     /// Set by `init` and `doctor`: the event is made up, so nothing may be stored or built for it.
     pub probe: Option<Probe>,
-    pub kind: Kind,
+    pub kind: EventKind,
     pub detail: Detail,
 }
 
@@ -66,13 +70,13 @@ pub struct Probe {
 }
 
 #[derive(Debug)]
-pub enum Kind {
+pub enum EventKind {
     SessionStart,
     SessionEnd,
     /// What a person typed.
     Prompt(String),
-    /// A background task's report, which the client delivers as if it were a prompt.
-    Notification,
+    /// What the client delivers as if it were a prompt: a background task's report, or another agent's words.
+    Message,
     /// The name that a typed `/command` resolved to.
     CommandTyped(String),
     BeforeTool(ToolCall),
@@ -83,17 +87,21 @@ pub enum Kind {
     PermissionDenied(ToolCall),
     SubagentStart,
     SubagentStop,
-    Stop(Stop),
+    /// `None` from a client that does not say what runs.
+    Stop(Option<Running>),
     StopFailed,
     Compacting,
     SettingsChanged(PathBuf),
     Other,
 }
 
-#[derive(Debug)]
-pub struct Stop {
-    /// The subagents still at work in the background; `None` from a client that does not say.
-    pub running: Option<Vec<Agent>>,
+/// What is still at work in the background.
+#[derive(Debug, Default)]
+pub struct Running {
+    pub subagents: Vec<Agent>,
+    /// A workflow starts subagents of its own.
+    pub has_workflow: bool,
+    pub has_shell: bool,
 }
 
 /// Fields that only some events have stay raw until one needs them: a later client may give an event
@@ -116,6 +124,7 @@ struct Wire<'a> {
     tool_response: Option<&'a RawValue>,
     tool_calls: Option<&'a RawValue>,
     prompt: Option<&'a RawValue>,
+    source: Option<&'a RawValue>,
     command_name: Option<&'a RawValue>,
     file_path: Option<&'a RawValue>,
     background_tasks: Option<&'a RawValue>,
@@ -132,6 +141,16 @@ struct WireTask {
     r#type: Option<String>,
     status: Option<String>,
     agent_type: Option<String>,
+}
+
+impl EventKind {
+    /// The tool call that is about to be made, or has been.
+    pub fn call(&self) -> Option<&ToolCall> {
+        match self {
+            Self::BeforeTool(call) | Self::AfterTool(call) | Self::ToolFailed(call) => Some(call),
+            _ => None,
+        }
+    }
 }
 
 impl Event {
@@ -173,41 +192,38 @@ impl Event {
 }
 
 impl Wire<'_> {
-    fn kind(&self, name: EventName) -> serde_json::Result<Kind> {
+    fn kind(&self, name: EventName) -> serde_json::Result<EventKind> {
         Ok(match name {
-            EventName::SessionStart => Kind::SessionStart,
-            EventName::SessionEnd => Kind::SessionEnd,
+            EventName::SessionStart => EventKind::SessionStart,
+            EventName::SessionEnd => EventKind::SessionEnd,
             EventName::UserPromptSubmit => {
                 let text: String = field(self.prompt)?;
-                if text.trim_start().starts_with("<task-notification>") {
-                    Kind::Notification
-                } else {
-                    Kind::Prompt(text)
-                }
+                let is_persons = is_persons(&text, lenient::<String>(self.source).as_deref());
+                if is_persons { EventKind::Prompt(text) } else { EventKind::Message }
             }
-            EventName::UserPromptExpansion => Kind::CommandTyped(field(self.command_name)?),
-            EventName::PreToolUse => Kind::BeforeTool(self.call()?),
-            EventName::PostToolUse => Kind::AfterTool(self.call()?),
-            EventName::PostToolUseFailure => Kind::ToolFailed(self.call()?),
+            EventName::UserPromptExpansion => EventKind::CommandTyped(field(self.command_name)?),
+            EventName::PreToolUse => EventKind::BeforeTool(self.call()?),
+            EventName::PostToolUse => EventKind::AfterTool(self.call()?),
+            EventName::PostToolUseFailure => EventKind::ToolFailed(self.call()?),
             EventName::PostToolBatch => {
                 // A batch also lists calls that the client rejected as malformed.
                 let calls: Vec<WireCall<'_>> = field(self.tool_calls)?;
-                Kind::AfterBatch(calls.into_iter().filter_map(|call| call.parse().ok()).collect())
+                EventKind::AfterBatch(calls.into_iter().filter_map(|call| call.parse().ok()).collect())
             }
-            EventName::PermissionRequest => Kind::PermissionAsked(self.call()?),
-            EventName::PermissionDenied => Kind::PermissionDenied(self.call()?),
-            EventName::SubagentStart => Kind::SubagentStart,
-            EventName::SubagentStop => Kind::SubagentStop,
+            EventName::PermissionRequest => EventKind::PermissionAsked(self.call()?),
+            EventName::PermissionDenied => EventKind::PermissionDenied(self.call()?),
+            EventName::SubagentStart => EventKind::SubagentStart,
+            EventName::SubagentStop => EventKind::SubagentStop,
             EventName::Stop => {
                 let tasks: Option<Vec<WireTask>> = field(self.background_tasks)?;
-                Kind::Stop(Stop { running: tasks.map(running_subagents) })
+                EventKind::Stop(tasks.map(still_running))
             }
-            EventName::StopFailure => Kind::StopFailed,
-            EventName::PreCompact => Kind::Compacting,
+            EventName::StopFailure => EventKind::StopFailed,
+            EventName::PreCompact => EventKind::Compacting,
             EventName::ConfigChange => {
-                field::<Option<PathBuf>>(self.file_path)?.map_or(Kind::Other, Kind::SettingsChanged)
+                field::<Option<PathBuf>>(self.file_path)?.map_or(EventKind::Other, EventKind::SettingsChanged)
             }
-            EventName::Unknown => Kind::Other,
+            EventName::Unknown => EventKind::Other,
         })
     }
 
@@ -222,13 +238,31 @@ impl Wire<'_> {
     }
 }
 
-fn running_subagents(tasks: Vec<WireTask>) -> Vec<Agent> {
-    tasks
-        .into_iter()
-        .filter(|task| task.r#type.as_deref() == Some("subagent"))
-        .filter(|task| matches!(task.status.as_deref(), None | Some("running" | "pending")))
-        .map(|task| Agent { id: task.id, name: task.agent_type })
-        .collect()
+/// The client says where a prompt came from only at times. Its own messages start with a tag.
+fn is_persons(prompt: &str, source: Option<&str>) -> bool {
+    let tag = prompt.trim_start().strip_prefix('<').and_then(|rest| rest.split([' ', '>', '\n']).next());
+    match source {
+        Some("user") => true,
+        Some(other) if MESSAGE_SOURCES.contains(&other) => false,
+        _ => tag.is_none_or(|tag| !MESSAGE_TAGS.contains(&tag)),
+    }
+}
+
+fn still_running(tasks: Vec<WireTask>) -> Running {
+    let mut running = Running::default();
+    for task in tasks.into_iter().filter(|task| matches!(task.status.as_deref(), None | Some("running" | "pending"))) {
+        match task.r#type.as_deref() {
+            Some("subagent") => running.subagents.push(Agent { id: task.id, name: task.agent_type }),
+            Some("workflow") => running.has_workflow = true,
+            _ => running.has_shell = true,
+        }
+    }
+    running
+}
+
+/// The name in a prompt that starts with `/name`.
+pub fn typed_command(prompt: &str) -> Option<&str> {
+    prompt.trim_start().strip_prefix('/')?.split(char::is_whitespace).next().filter(|name| !name.contains('/'))
 }
 
 pub(super) fn field<'a, T: Deserialize<'a> + Default>(raw: Option<&'a RawValue>) -> serde_json::Result<T> {

@@ -12,5 +12,5 @@ mod tool;
 pub mod transcript;
 pub mod vocabulary;
 
-pub use event::{Agent, Event, EventName, Kind, MAX_PAYLOAD_BYTES, Stop};
+pub use event::{Agent, Event, EventKind, EventName, MAX_PAYLOAD_BYTES, Running, typed_command};
 pub use tool::{FileChange, Tool, ToolCall};

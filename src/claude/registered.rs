@@ -31,6 +31,12 @@ pub fn in_settings(settings: &Value) -> Vec<Registered> {
     found
 }
 
+/// What a settings file says that bears on hooks. The client drops a file that is not JSON whole.
+pub fn about_hooks(settings: &str) -> String {
+    let Ok(parsed) = serde_json::from_str::<Value>(settings) else { return settings.to_owned() };
+    ["hooks", "disableAllHooks", "env"].map(|key| parsed[key].to_string()).join("\n")
+}
+
 pub fn disables_hooks(settings: &Value) -> bool {
     settings["disableAllHooks"] == true
 }

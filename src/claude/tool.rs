@@ -4,16 +4,22 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::detail::lenient;
 use super::edit::{Replacement, replay};
 use super::event::field;
+
+const READING_VERBS: [&str; 8] = ["get", "read", "list", "search", "find", "open", "view", "query"];
 
 #[derive(Debug)]
 pub struct ToolCall {
     pub name: String,
     pub id: Option<String>,
     pub tool: Tool,
+    /// Whether a command goes on after the call has returned.
+    pub is_in_background: bool,
     /// Kept where `tool` does not already hold what it says.
     pub(super) input: Option<Box<RawValue>>,
     pub(super) response: Option<Box<RawValue>>,
@@ -35,12 +41,18 @@ pub enum Tool {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum FileChange {
     Write(String),
     Edit(Vec<Replacement>),
     /// A notebook cell, or a payload that names only the file.
     Opaque,
+}
+
+impl Tool {
+    fn is_shell(&self) -> bool {
+        matches!(self, Self::Bash(_) | Self::PowerShell)
+    }
 }
 
 impl FileChange {
@@ -55,6 +67,18 @@ impl FileChange {
 }
 
 impl ToolCall {
+    /// For a tool of an MCP server that is not plainly a reader: the strings in its input, which may name files.
+    pub fn possible_writes(&self) -> Vec<String> {
+        let verb = self.name.strip_prefix("mcp__").and_then(|rest| rest.rsplit("__").next()).map(str::to_lowercase);
+        if verb.is_none_or(|verb| READING_VERBS.iter().any(|reading| verb.starts_with(reading))) {
+            return Vec::new();
+        }
+        let input: serde_json::Map<String, Value> = lenient(self.input.as_deref()).unwrap_or_default();
+        let values =
+            input.values().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        values.filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
     /// After a Write or Edit: the file as it was before.
     pub fn original_file(&self) -> Option<String> {
         #[derive(Deserialize)]
@@ -89,6 +113,20 @@ struct Input {
     subagent_type: Option<String>,
 }
 
+/// The model may ask for it, and the client also moves a command there that takes too long.
+#[derive(Deserialize)]
+struct Background {
+    run_in_background: Option<bool>,
+    #[serde(rename = "backgroundTaskId")]
+    task: Option<String>,
+}
+
+impl Background {
+    fn is_so(&self) -> bool {
+        self.run_in_background == Some(true) || self.task.is_some()
+    }
+}
+
 impl WireCall<'_> {
     pub fn parse(self) -> serde_json::Result<ToolCall> {
         let name = self.tool_name.unwrap_or_default();
@@ -111,7 +149,9 @@ impl WireCall<'_> {
         let is_change = matches!(tool, Tool::Change { .. });
         let input = self.tool_input.filter(|_| !is_change && !matches!(tool, Tool::Bash(_))).map(RawValue::to_owned);
         let response = self.tool_response.filter(|_| is_change || name == "AskUserQuestion").map(RawValue::to_owned);
-        Ok(ToolCall { name, id: self.tool_use_id, tool, input, response })
+        let mut sides = [self.tool_input, self.tool_response].into_iter().filter(|_| tool.is_shell());
+        let is_in_background = sides.any(|side| lenient::<Background>(side).is_some_and(|it| it.is_so()));
+        Ok(ToolCall { name, id: self.tool_use_id, tool, is_in_background, input, response })
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, output, targets};
 use crate::checks::boundaries::baseline::Baseline;
-use crate::project::scan;
+use crate::checks::boundaries::scan;
 use crate::report::{Finding, words};
 use crate::workspace::unseen::Unseen;
 use crate::workspace::{BASELINE_FILE, store, text};

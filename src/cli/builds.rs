@@ -8,8 +8,8 @@ use anyhow::{Result, anyhow};
 use super::targets::{self, Targets};
 use super::{Exit, output};
 use crate::build::{Answer, Build, Gate, Turn};
+use crate::change::owed::Owed;
 use crate::report::words;
-use crate::turn::ChangeSet;
 use crate::workspace::files;
 
 /// Does `job` in each build that reads a file of `paths`, or without any, a changed file. `None` if none does.
@@ -20,7 +20,7 @@ pub fn run(paths: &[PathBuf], job: impl Fn(&Gate<'_>, &[String]) -> Result<Optio
         let root = &project.root;
         let policy = project.personal_policy().map_err(|faults| anyhow!("{}", words::lines(faults, 3)))?;
         let files = if paths.is_empty() {
-            ChangeSet::from_head(root)?.paths()
+            Owed::since_head(root)?.changes(|_| true).into_iter().map(|change| change.path).collect()
         } else {
             places.iter().map(|place| files::list(root, place, |_| true)).collect::<Result<Vec<_>, _>>()?.concat()
         };

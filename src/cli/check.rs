@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, hook, output, stdin, targets};
+use crate::checks::boundaries::scan::{self, Scan};
 use crate::claude::EventName;
 use crate::hook::Mode;
-use crate::project::scan::{self, Scan};
 use crate::report::{Format, words};
 
 /// Check source files against the boundary rules

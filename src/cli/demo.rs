@@ -4,15 +4,15 @@ use anyhow::Result;
 
 use super::output::{self, BOLD, GREEN, RED, paint};
 use super::{Exit, doctor};
-use crate::tools::demo::{Demo, SCENES};
+use crate::tools::demo::{Demo, EXAMPLES};
 
 pub fn run() -> Result<Exit> {
     let demo = Demo::set_up()?;
     output::line("A small Spring Boot project in a temporary folder, after `archhook init`.");
     output::line("Each answer below comes from the real hook.");
-    for scene in SCENES {
-        output::line(&format!("\n{}", paint(BOLD, scene.title)));
-        let reasons = demo.play(scene)?;
+    for example in EXAMPLES {
+        output::line(&format!("\n{}", paint(BOLD, example.title)));
+        let reasons = demo.play(example)?;
         output::line(&if reasons.is_empty() { paint(GREEN, "  passed") } else { paint(RED, "  refused") });
         reasons.iter().flat_map(|reason| reason.lines()).for_each(|line| output::line(&format!("  | {line}")));
     }

@@ -6,14 +6,15 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::{Exit, hook, output, stdin};
+use crate::change::restore::Undone;
+use crate::checks::{DENY_MARKERS, skills};
 use crate::claude::sample::Sample;
 use crate::claude::{Event, EventName};
-use crate::guard::{self, DENY_MARKERS, Territory, restore};
 use crate::hook::Mode;
-use crate::policy::{Classes, Policy};
+use crate::policy::{Classes, Policy, Territory};
 use crate::project::Project;
 use crate::report::words;
-use crate::turn::Session;
+use crate::state::Session;
 use crate::workspace::{env, path};
 
 /// Hold skills and subagents to their territories
@@ -29,7 +30,7 @@ pub struct Args {
 enum Action {
     /// Say why a path or a command would be refused, without running it
     Explain(Explain),
-    /// Put stray files back as they were at the prompt, and keep a copy of what that replaces
+    /// Take stray changes out of their files, and keep a copy of what that replaces
     Restore {
         /// Only these files or folders
         paths: Vec<PathBuf>,
@@ -102,7 +103,7 @@ impl SessionChoice {
         if let Some(id) = self.session.clone().or(heard).or_else(|| env::var("CLAUDE_CODE_SESSION_ID")) {
             return Ok(Session::new(&project.root, &id)?);
         }
-        Ok(Session::all(&project.root)?.into_iter().next().map_or_else(|| Session::new(&project.root, ""), Ok)?)
+        Ok(Session::all(&project.root)?.pop().map_or_else(|| Session::new(&project.root, ""), Ok)?)
     }
 }
 
@@ -112,7 +113,7 @@ fn status(choice: &SessionChoice) -> Result<Exit> {
     let payload = stdin::payload()?.map(|payload| String::from_utf8_lossy(&payload).into_owned());
     let event = payload.map(|payload| Event::parse(&payload, Some(EventName::Unknown))).transpose()?;
     let session = choice.find(&project, event.map(|event| event.session_id).filter(|id| !id.is_empty()))?;
-    let phases = guard::phases(&session)?;
+    let phases = session.phases()?;
     let territory = Territory::of(&phases.standing(None), policy);
     let line = json!({
         "phase": phases.main.skills,
@@ -130,7 +131,7 @@ fn explain(question: &Explain) -> Result<Exit> {
         bail!("{} has no policy, so nothing is refused there; run `archhook init`", project.root.dir.display());
     }
     let policy = policy(&project)?;
-    let skills = question.skill.iter().map(|name| guard::skills::real_name(name, &project.root, policy));
+    let skills = question.skill.iter().map(|name| skills::real_name(name, &project.root, policy));
     let skills: Vec<_> = skills.collect();
     skills.iter().try_for_each(|name| require_class(name, &policy.skill_classes, "skill"))?;
     question.agent.iter().try_for_each(|name| require_class(name, &policy.agent_classes, "agent"))?;
@@ -167,26 +168,27 @@ fn put_back(paths: &[PathBuf], choice: &SessionChoice) -> Result<Exit> {
     let session = choice.find(&project, None)?;
     let only: Vec<_> =
         paths.iter().map(|only| Ok(path::resolve_entry(&std::path::absolute(only)?))).collect::<Result<_>>()?;
-    let found = crate::hook::strays(&project.root, &session)?;
-    let all = if found.is_empty() { restore::remembered(&session)? } else { found };
-    let is_chosen = |stray: &restore::Stray| {
-        only.is_empty() || only.iter().any(|only| stray.root.join(&stray.change.path).starts_with(only))
-    };
-    let (chosen, left): (Vec<_>, Vec<_>) = all.into_iter().partition(is_chosen);
-    if chosen.is_empty() {
+    let is_chosen = |file: &Path| only.is_empty() || only.iter().any(|only| file.starts_with(only));
+    let outcomes = crate::hook::restore(&project.root, &session, is_chosen)?;
+    if outcomes.is_empty() {
         output::line("No stray change to restore.");
-        return Ok(Exit::Fine);
     }
     let mut exit = Exit::Fine;
-    for outcome in restore::restore(&session, &chosen, &restore::folder_for_copies(&session)?) {
+    let kept = |copy: &PathBuf| format!("; what it held is kept in {}", copy.display());
+    for (file, outcome) in outcomes {
         match outcome {
-            Ok(restored) => output::line(&restored.to_string()),
+            Ok(Undone::Restored(copy)) => {
+                output::line(&format!("Restored {file}{}", copy.iter().map(kept).collect::<String>()));
+            }
+            Ok(Undone::Removed(copy)) => output::line(&format!("Removed {file}{}", kept(&copy))),
+            Ok(Undone::ChangedSince) => {
+                output::line(&format!("Left {file} as it is: it has changed since it was reported."));
+            }
             Err(cause) => {
-                output::error(&format!("archhook: {cause:#}\n"));
+                output::error(&format!("archhook left {file} as it is: {cause:#}\n"));
                 exit = Exit::CouldNotRun;
             }
         }
     }
-    restore::remember(&session, &left)?;
     Ok(exit)
 }

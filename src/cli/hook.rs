@@ -1,6 +1,6 @@
 //! `hook`, and the named modes when they are registered as hooks.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 
 use anyhow::{Context, Result, anyhow};
 
@@ -12,7 +12,8 @@ use crate::workspace::text;
 
 /// `hook`: one JSON answer, or silence.
 pub fn answer() -> Exit {
-    let judged = stdin::read().context("stdin cannot be read").and_then(|payload| judge(&payload, Mode::Hook, None));
+    let judged =
+        stdin::read().context("this event: stdin cannot be read").and_then(|payload| judge(&payload, Mode::Hook, None));
     match judged {
         Ok((event, verdict)) => {
             print_answer(event, &verdict);
@@ -52,14 +53,12 @@ fn judge(payload: &[u8], mode: Mode, assumed: Option<EventName>) -> Result<(Even
     }
     // The person gets one line about a bug of ours, not a backtrace.
     panic::set_hook(Box::new(|_| {}));
-    panic::catch_unwind(AssertUnwindSafe(|| {
-        let event = Event::parse(&text::decode(payload), assumed).context("the event cannot be read")?;
+    let mut outer = Verdict::default();
+    let judged = outer.contain("this event", |_| {
+        let event = Event::parse(&text::decode(payload), assumed).context("it cannot be read")?;
         Ok((event.name, hook::judge(&event, mode)))
-    }))
-    .unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(anyhow!("a bug in archhook: {}", message.unwrap_or("no details")))
-    })
+    });
+    judged.ok_or_else(|| anyhow!(outer.unchecked.concat()))
 }
 
 fn too_large(payload: &[u8]) -> (EventName, Verdict) {
@@ -76,7 +75,7 @@ fn too_large(payload: &[u8]) -> (EventName, Verdict) {
 
 /// The action goes on, and the person learns that it was not checked.
 fn give_up(cause: &anyhow::Error) -> Exit {
-    let line = format!("archhook did not check this event: {cause:#}").replace('\n', " ");
+    let line = format!("archhook did not check {cause:#}").replace('\n', " ");
     output::data(&format!("{}\n", answer::notice(&line)));
     output::error(&format!("{line}\n"));
     Exit::CouldNotRun

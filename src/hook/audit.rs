@@ -1,4 +1,4 @@
-//! The audit sensor: notes each event, and what the other sensors said to it.
+//! Notes each event for the audit trail, and what was said to it.
 
 use std::cell::OnceCell;
 
@@ -6,12 +6,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Context, Mode};
-use crate::claude::{Kind, Tool, ToolCall};
-use crate::guard::{self, skills};
-use crate::policy::audit::Redact;
+use crate::checks::skills;
+use crate::claude::{EventKind, Tool, ToolCall, typed_command};
 use crate::report::Verdict;
 use crate::tools::audit::{self, Entry, Note, Opening, Pause, PieceKind, Recorder, Redactor, Trail};
-use crate::workspace::{AUDIT_DIR, LOCAL_SETTINGS_FILE, git, path, text};
+use crate::workspace::{LOCAL_SETTINGS_FILE, git, text};
 
 struct Scribe<'a, 'event> {
     context: &'a Context<'event>,
@@ -21,7 +20,7 @@ struct Scribe<'a, 'event> {
 }
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
-    let Some(trail) = Trail::of(&context.home.root).filter(|_| context.event.probe.is_none()) else { return Ok(()) };
+    let Some(trail) = Trail::of(&context.home.root) else { return Ok(()) };
     let scribe = Scribe {
         context,
         trail: &trail,
@@ -39,7 +38,8 @@ impl Scribe<'_, '_> {
             self.note(|| Note::Tested(self.clean(outcome)))?;
         }
         for refusal in &verdict.refusals {
-            self.trail.count_refusal(&refusal.rules, self.call().and_then(|call| call.id.as_deref()))?;
+            self.trail
+                .count_refusal(&refusal.rules, self.context.event.kind.call().and_then(|call| call.id.as_deref()))?;
             self.note(|| Note::Refused { rules: refusal.rules.clone(), reason: self.clean(&refusal.reason) })?;
         }
         Ok(())
@@ -49,41 +49,41 @@ impl Scribe<'_, '_> {
         let detail = &self.context.event.detail;
         let (cause, duration_ms) = (detail.cause.as_deref().unwrap_or_default(), detail.duration_ms);
         match &self.context.event.kind {
-            Kind::SessionStart => Ok(self.trail.recover()?),
-            Kind::Prompt(text) => self.on_prompt(text, guard::typed_command(text)),
-            Kind::CommandTyped(name) => {
+            EventKind::SessionStart => Ok(self.trail.recover()?),
+            EventKind::Prompt(text) => self.on_prompt(text, typed_command(text)),
+            EventKind::CommandTyped(name) => {
                 self.on_prompt(&format!("/{name} {}", detail.arguments.as_deref().unwrap_or_default()), Some(name))
             }
-            Kind::BeforeTool(call) if verdict.refusals.is_empty() => match &call.tool {
+            EventKind::BeforeTool(call) if verdict.refusals.is_empty() => match &call.tool {
                 Tool::Skill(name) => self.on_call(call, PieceKind::Skill, &self.real_name(name)),
                 Tool::Agent(name) => self.on_call(call, PieceKind::Agent, name),
                 _ if call.asks_person() => self.note(|| Note::Asked),
                 _ => Ok(()),
             },
-            Kind::AfterTool(call) if call.asks_person() => self.note(|| {
+            EventKind::AfterTool(call) if call.asks_person() => self.note(|| {
                 let clean =
                     |(asked, answer): (String, Option<String>)| (self.clean(&asked), answer.map(|it| self.clean(&it)));
                 Note::Answered(call.questions().into_iter().map(clean).collect())
             }),
-            Kind::AfterTool(_) => {
+            EventKind::AfterTool(_) => {
                 self.note(|| Note::ToolDone { duration_ms, file: self.context.file_write().map(|it| it.file.clone()) })
             }
-            Kind::ToolFailed(call) => self.note(|| {
+            EventKind::ToolFailed(call) => self.note(|| {
                 let detail = format!("{}: {}", self.purpose(call), self.clean(cause));
                 Note::ToolFailed { tool: call.name.clone(), detail, duration_ms }
             }),
-            Kind::PermissionAsked(call) if !call.asks_person() => {
+            EventKind::PermissionAsked(call) if !call.asks_person() => {
                 self.note(|| Note::PermissionAsked { tool: call.name.clone(), detail: self.purpose(call) })
             }
-            Kind::PermissionDenied(call) => {
+            EventKind::PermissionDenied(call) => {
                 self.note(|| Note::PermissionDenied { tool: call.name.clone(), detail: self.purpose(call) })
             }
-            Kind::SubagentStart => self.note(|| Note::AgentStarted),
-            Kind::SubagentStop => self.note(|| Note::AgentStopped),
-            Kind::Compacting => self.note(|| Note::Compacted),
-            Kind::Stop(_) => self.report(|| Note::Paused(self.pause(verdict))),
-            Kind::StopFailed => self.report(|| Note::ApiFailed(self.clean(cause))),
-            Kind::SessionEnd => Ok(self.recorder.end_session()?),
+            EventKind::SubagentStart => self.note(|| Note::AgentStarted),
+            EventKind::SubagentStop => self.note(|| Note::AgentStopped),
+            EventKind::Compacting => self.note(|| Note::Compacted),
+            EventKind::Stop(_) => self.report(|| Note::Paused(self.pause(verdict))),
+            EventKind::StopFailed => self.report(|| Note::ApiFailed(self.clean(cause))),
+            EventKind::SessionEnd => Ok(self.recorder.end_session()?),
             _ => Ok(()),
         }
     }
@@ -91,14 +91,14 @@ impl Scribe<'_, '_> {
     /// A typed skill is announced twice, in either order.
     fn on_prompt(&self, text: &str, command: Option<&str>) -> Result<()> {
         let event = self.context.event;
-        let patterns = self.context.home.policy().map(|policy| &policy.audit.harness_prompts[..]).unwrap_or_default();
+        let patterns = &self.context.home.policy_in_force().audit.harness_prompts;
         if patterns.iter().any(|pattern| regex_lite::Regex::new(pattern).is_ok_and(|it| it.is_match(text))) {
             return Ok(());
         }
         let name = command.map(|name| self.real_name(name)).filter(|name| self.opens_run(PieceKind::Skill, name));
         let is_echo = |open: &Opening| match &event.prompt_id {
             Some(_) => open.prompt_id == event.prompt_id,
-            None => matches!(event.kind, Kind::CommandTyped(_)) && Some(&open.name) == name.as_ref(),
+            None => matches!(event.kind, EventKind::CommandTyped(_)) && Some(&open.name) == name.as_ref(),
         };
         if name.is_some() || self.recorder.is_open() {
             self.recorder.turn_over(is_echo, || Some(self.opening(PieceKind::Skill, name.as_ref()?, text)))?;
@@ -123,7 +123,7 @@ impl Scribe<'_, '_> {
         self.entry(Note::Opened(Opening {
             kind,
             name: name.to_owned(),
-            is_typed: self.call().is_none(),
+            is_typed: self.context.event.kind.call().is_none(),
             command: self.clean(command),
             prompt_id: event.prompt_id.clone(),
             transcript: event.transcript.clone(),
@@ -133,13 +133,12 @@ impl Scribe<'_, '_> {
     }
 
     fn pause(&self, verdict: &Verdict) -> Pause {
-        let changes = self.context.changes().unwrap_or_default().iter().flat_map(|changes| &changes.set.changes);
         let head = self.recorder.opening().ok().flatten().and_then(|opening| opening.head);
         let commits =
             head.map(|head| self.git(&["log", "-50", "--reverse", "--format=%h %s", &format!("{head}..HEAD")]));
         Pause {
             transcript: self.context.event.transcript.clone(),
-            changed: changes.map(|it| it.path.clone()).filter(|file| !path::is_within(file, AUDIT_DIR)).collect(),
+            changed: self.context.changed.get().cloned().unwrap_or_default(),
             commits: commits.unwrap_or_default().iter().map(|commit| self.clean(commit)).collect(),
             allowed: self.allowed(),
             is_red: verdict.is_still_red || !verdict.refusals.is_empty(),
@@ -175,14 +174,11 @@ impl Scribe<'_, '_> {
     }
 
     fn entry(&self, note: Note) -> Entry {
-        Entry::new(note, self.context.event.agent.id.clone(), self.call().and_then(|call| call.id.clone()))
-    }
-
-    fn call(&self) -> Option<&ToolCall> {
-        match &self.context.event.kind {
-            Kind::BeforeTool(call) | Kind::AfterTool(call) | Kind::ToolFailed(call) => Some(call),
-            _ => None,
-        }
+        Entry::new(
+            note,
+            self.context.event.agent.id.clone(),
+            self.context.event.kind.call().and_then(|call| call.id.clone()),
+        )
     }
 
     fn purpose(&self, call: &ToolCall) -> String {
@@ -196,14 +192,13 @@ impl Scribe<'_, '_> {
     }
 
     fn clean(&self, text: &str) -> String {
-        let usual = Redact::default();
-        let own = self.context.home.policy().map_or(&usual, |policy| &policy.audit.redact);
+        let own = &self.context.home.policy_in_force().audit.redact;
         self.redactor.get_or_init(|| Redactor::new(own)).clean(text)
     }
 
     fn real_name(&self, skill: &str) -> String {
         let home = &self.context.home;
-        home.policy().map_or_else(|_| skill.to_owned(), |policy| skills::real_name(skill, &home.root, policy))
+        skills::real_name(skill, &home.root, home.policy_in_force())
     }
 
     fn opens_run(&self, kind: PieceKind, name: &str) -> bool {

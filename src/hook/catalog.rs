@@ -3,16 +3,17 @@
 use anyhow::Result;
 
 use super::Context;
-use crate::claude::Kind;
+use crate::claude::EventKind;
 use crate::policy::kit::SubagentContext;
 use crate::report::Verdict;
 use crate::tools::kit::catalog::{CLIENT_LIMIT, Catalog, length};
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
-    let (Kind::SubagentStart, Some(agent)) = (&context.event.kind, &context.event.agent.name) else { return Ok(()) };
+    let (EventKind::SubagentStart, Some(agent)) = (&context.event.kind, &context.event.agent.name) else {
+        return Ok(());
+    };
     let project = context.working_project();
-    // An unreadable policy is reported by the sensors that it stops.
-    let Ok(policy) = project.policy() else { return Ok(()) };
+    let policy = project.policy_in_force();
     if policy.agent_classes.member(agent).and_then(|member| member.pattern_catalog()) != Some(true) {
         return Ok(());
     }

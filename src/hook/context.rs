@@ -1,17 +1,18 @@
-//! The facts about one event. Each is worked out when a sensor first asks, and then shared.
+//! The facts about one event. Each is worked out when it is first asked for, and then shared.
 
-use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
 
-use super::{Changes, Mode};
-use crate::claude::{Event, FileChange, Kind, Tool};
+use super::Mode;
+use crate::claude::{Event, EventKind, Tool};
+use crate::policy::Territory;
 use crate::project::Project;
-use crate::turn::Session;
-use crate::workspace::{Root, env, path, text};
+use crate::shell::{self, Effects, TooComplex};
+use crate::state::Session;
+use crate::workspace::{Root, env, path};
 
 pub struct Context<'a> {
     pub event: &'a Event,
@@ -21,19 +22,24 @@ pub struct Context<'a> {
     /// The project that the session belongs to.
     pub home: Rc<Project>,
     pub started: SystemTime,
-    pub(super) changes: OnceCell<anyhow::Result<Vec<Changes>>>,
+    /// Of whoever acts in this event.
+    pub territory: OnceCell<Option<Territory>>,
+    /// At Stop: the files that the turn changed.
+    pub changed: OnceCell<Vec<String>>,
     projects: RefCell<Vec<Rc<Project>>>,
-    write: OnceCell<Option<FileWrite<'a>>>,
+    working: OnceCell<Rc<Project>>,
+    target: OnceCell<Option<Target>>,
+    effects: OnceCell<Result<Effects, TooComplex>>,
 }
 
-/// A file tool's call on a file of some project.
-pub struct FileWrite<'a> {
+/// A file that a call writes.
+pub struct Target {
+    /// For a file outside any, the one that the agent works in.
     pub project: Rc<Project>,
-    /// Relative to that project's root.
+    /// Relative to that project's root, or absolute outside it.
     pub file: String,
-    change: &'a FileChange,
-    on_disk: OnceCell<io::Result<Option<String>>>,
-    outcome: OnceCell<Option<Cow<'a, str>>>,
+    /// Where its links lead.
+    pub target: PathBuf,
 }
 
 impl<'a> Context<'a> {
@@ -43,24 +49,21 @@ impl<'a> Context<'a> {
         let cwd = event.cwd.clone().or(launch_dir.clone()).or_else(|| std::env::current_dir().ok())?;
         let cwd = path::resolve(&std::path::absolute(cwd).ok()?);
         let launch = launch_dir.map(|dir| Root::at(&dir));
-        let target = || changed_file(event).map(|(file, _)| path::resolve(&cwd.join(file)));
+        let target = || changed_file(event).map(|file| path::resolve(&cwd.join(file)));
         let home = (launch.clone().filter(Root::is_set_up))
             .or_else(|| Root::holding(&cwd, None))
             .or_else(|| Root::holding(&target()?, None))
             .or_else(|| launch.clone().filter(|root| was_set_up(root, event)))
             // A named mode was registered on purpose, and some need neither rules nor a policy.
             .or_else(|| (mode != Mode::Hook).then(|| launch.unwrap_or_else(|| Root::at(&cwd))))?;
-        let home = Rc::new(Project::new(home));
-        Some(Self {
-            event,
-            mode,
-            cwd,
-            started: SystemTime::now(),
-            changes: OnceCell::new(),
-            projects: RefCell::new(vec![home.clone()]),
-            home,
-            write: OnceCell::new(),
-        })
+        Some(Self::in_project(event, mode, home, cwd))
+    }
+
+    pub fn in_project(event: &'a Event, mode: Mode, home: Root, cwd: PathBuf) -> Self {
+        let (home, started) = (Rc::new(Project::enforcing(home)), SystemTime::now());
+        let projects = RefCell::new(vec![home.clone()]);
+        let (territory, changed, working, target, effects) = Default::default();
+        Self { event, mode, cwd, home, started, territory, changed, projects, working, target, effects }
     }
 
     pub fn session(&self) -> io::Result<Session> {
@@ -69,7 +72,12 @@ impl<'a> Context<'a> {
 
     /// The session's project in the checkout that the agent works in.
     pub fn working_project(&self) -> Rc<Project> {
-        self.home.root.twin_holding(&self.cwd).map_or_else(|| self.home.clone(), |root| self.project_at(root))
+        self.working.get_or_init(|| self.twin_holding(&self.cwd).unwrap_or_else(|| self.home.clone())).clone()
+    }
+
+    /// The session's project in the checkout that holds the resolved `path`.
+    pub fn twin_holding(&self, path: &Path) -> Option<Rc<Project>> {
+        self.home.root.twin_holding(path).map(|root| self.project_at(root))
     }
 
     /// The project whose rules apply to the resolved `path`.
@@ -79,53 +87,56 @@ impl<'a> Context<'a> {
 
     pub fn project_at(&self, root: Root) -> Rc<Project> {
         let mut projects = self.projects.borrow_mut();
-        projects.iter().find(|known| known.root.dir == root.dir).cloned().unwrap_or_else(|| {
-            let project = Rc::new(Project::new(root));
-            projects.push(project.clone());
-            project
-        })
+        if let Some(known) = projects.iter().find(|known| known.root.dir == root.dir) {
+            return known.clone();
+        }
+        let project = Rc::new(Project::enforcing(root));
+        projects.push(project.clone());
+        project
+    }
+
+    /// A file behind a link that leaves every project is known by its `spelled` path.
+    pub fn locate(&self, spelled: &Path, target: &Path) -> Target {
+        let in_project = |path: &Path| {
+            let project = self.project_holding(path)?;
+            Some((project.root.relative(path)?, project))
+        };
+        let outside = || (target.display().to_string(), self.working_project());
+        let is_plain = !spelled.components().any(|part| part == std::path::Component::ParentDir);
+        let (file, project) =
+            in_project(target).or_else(|| is_plain.then(|| in_project(spelled))?).unwrap_or_else(outside);
+        Target { project, file, target: target.to_owned() }
     }
 
     /// The file that this event's Write or Edit is about, before or after the call.
-    pub fn file_write(&self) -> Option<&FileWrite<'a>> {
+    pub fn tool_target(&self) -> Option<&Target> {
         let find = || {
-            let (file, change) = changed_file(self.event)?;
-            let path = path::resolve(&self.cwd.join(file));
-            let project = self.project_holding(&path)?;
-            let file = project.root.relative(&path)?;
-            Some(FileWrite { project, file, change, on_disk: OnceCell::new(), outcome: OnceCell::new() })
+            let spelled = self.cwd.join(changed_file(self.event)?);
+            Some(self.locate(&spelled, &path::resolve(&spelled)))
         };
-        self.write.get_or_init(find).as_ref()
+        self.target.get_or_init(find).as_ref()
     }
 
-    /// As [`Self::file_write`], while the write can still be refused.
-    pub fn pending_write(&self) -> Option<&FileWrite<'a>> {
-        matches!(self.event.kind, Kind::BeforeTool(_)).then(|| self.file_write())?
+    /// As [`Self::tool_target`], if it lies in a project.
+    pub fn file_write(&self) -> Option<&Target> {
+        self.tool_target().filter(|write| Path::new(&write.file).is_relative())
+    }
+
+    /// What this event's `command` would do.
+    pub fn effects(&self, command: &str) -> Result<&Effects, TooComplex> {
+        let analyze = || shell::analyze(command, &self.cwd, &self.working_project().policy_in_force().guard);
+        self.effects.get_or_init(analyze).as_ref().map_err(|limit| *limit)
     }
 }
 
 /// A script that deletes the rules and the policy must not silence the Stop that would report it.
 fn was_set_up(root: &Root, event: &Event) -> bool {
-    let has_baseline = |session: Session| session.baseline(root).is_ok_and(|baseline| baseline.is_some());
-    matches!(event.kind, Kind::Stop(_) | Kind::SubagentStop | Kind::SettingsChanged(_))
+    matches!(event.kind, EventKind::Stop(_) | EventKind::SubagentStop | EventKind::SettingsChanged(_))
         && root.checkout.is_some()
-        && Session::new(root, &event.session_id).is_ok_and(has_baseline)
+        && Session::new(root, &event.session_id).is_ok_and(|session| session.dir.exists())
 }
 
-fn changed_file(event: &Event) -> Option<(&Path, &FileChange)> {
-    let (Kind::BeforeTool(call) | Kind::AfterTool(call)) = &event.kind else { return None };
-    let Tool::Change { path, change } = &call.tool else { return None };
-    Some((path, change))
-}
-
-impl FileWrite<'_> {
-    /// The file as it is now; `None` if there is none.
-    pub fn on_disk(&self) -> Result<Option<&str>, &io::Error> {
-        self.on_disk.get_or_init(|| text::read(&self.project.root.dir.join(&self.file))).as_ref().map(Option::as_deref)
-    }
-
-    /// The whole file that the pending call would leave, where that can be told.
-    pub fn outcome(&self) -> Option<&str> {
-        self.outcome.get_or_init(|| self.change.apply(self.on_disk().ok()?)).as_deref()
-    }
+fn changed_file(event: &Event) -> Option<&Path> {
+    let Tool::Change { path, .. } = &event.kind.call()?.tool else { return None };
+    Some(path)
 }

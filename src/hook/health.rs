@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Context, Mode};
 use crate::build;
 use crate::checks::compose;
-use crate::claude::Kind;
+use crate::claude::EventKind;
 use crate::claude::sample::StopReport;
 use crate::policy::Version;
 use crate::report::Verdict;
@@ -13,23 +13,27 @@ use crate::tools::audit;
 use crate::tools::doctor;
 use crate::tools::setup;
 
-#[expect(clippy::unnecessary_wraps, reason = "every sensor has this signature")]
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
-    match (&context.event.kind, &context.event.probe) {
-        (Kind::Stop(_), Some(_)) => {
-            verdict
-                .tell_person(StopReport { version: Version::current().to_string(), sensors: at_stop(context) }.line());
+    let home = &context.home;
+    if matches!(context.event.kind, EventKind::SessionStart | EventKind::Stop(_)) {
+        // A guard must not go off without a word.
+        home.trouble().into_iter().for_each(|trouble| verdict.tell_person(trouble));
+    }
+    if matches!(context.event.kind, EventKind::SessionStart) && context.mode == Mode::Hook {
+        // A fresh clone has no schema for editors yet, and that is worth no message.
+        setup::refresh_editor_schema(&home.root).ok();
+        if let Some(fault) = doctor::glance(home).first().filter(|_| verdict.for_person.is_empty()) {
+            verdict.tell_person(format!("archhook is not fully on: {fault} `archhook doctor` shows all."));
         }
-        (Kind::SessionStart, None) if context.mode == Mode::Hook => {
-            // A fresh clone has no schema for editors yet, and that is worth no message.
-            setup::refresh_editor_schema(&context.home.root).ok();
-            if let Some(fault) = doctor::glance(&context.home).first().filter(|_| verdict.for_person.is_empty()) {
-                verdict.tell_person(format!("archhook is not fully on: {fault} `archhook doctor` shows all."));
-            }
-        }
-        _ => {}
+        home.keep_last_good()?;
     }
     Ok(())
+}
+
+pub fn answer_probe(context: &Context<'_>, verdict: &mut Verdict) {
+    if matches!(context.event.kind, EventKind::Stop(_)) {
+        verdict.tell_person(StopReport { version: Version::current().to_string(), sensors: at_stop(context) }.line());
+    }
 }
 
 fn at_stop(context: &Context<'_>) -> Vec<String> {

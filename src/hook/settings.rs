@@ -8,11 +8,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::claude::Kind;
+use crate::claude::EventKind;
 use crate::claude::registered::Hearing;
 use crate::report::{Refusal, Verdict};
-use crate::turn;
-use crate::workspace::{LOCAL_SETTINGS_FILE, SETTINGS_FILE, env, path, record, text};
+use crate::state::{approvals, record};
+use crate::workspace::{LOCAL_SETTINGS_FILE, SETTINGS_FILE, env, path, text};
 
 const RECORD: &str = "settings.json";
 
@@ -27,10 +27,9 @@ type InForce = BTreeMap<PathBuf, Loaded>;
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     match &context.event.kind {
-        _ if context.event.probe.is_some() => Ok(()),
-        Kind::SessionStart => note_all(context),
-        Kind::Prompt(_) if !context.session()?.file(RECORD).exists() => note_all(context),
-        Kind::SettingsChanged(file) => judge(context, &path::resolve_entry(&context.cwd.join(file)), verdict),
+        EventKind::SessionStart => note_all(context),
+        EventKind::Prompt(_) if !context.session()?.file(RECORD).exists() => note_all(context),
+        EventKind::SettingsChanged(file) => judge(context, &path::resolve_entry(&context.cwd.join(file)), verdict),
         _ => Ok(()),
     }
 }
@@ -54,7 +53,7 @@ fn judge(context: &Context<'_>, file: &Path, verdict: &mut Verdict) -> Result<()
     let lost = record::update(&session.file(RECORD), |in_force: &mut InForce| {
         let never_loaded = Loaded { hearing: Hearing::default(), at: context.started };
         let loaded = in_force.entry(file.to_owned()).or_insert(never_loaded);
-        let is_ours = || turn::approved_since(root, &name, &content, loaded.at).unwrap_or(false);
+        let is_ours = || approvals::approved_since(root, &name, &content, loaded.at).unwrap_or(false);
         let lost = loaded.hearing.lost_by(&hearing).filter(|_| !is_ours());
         if lost.is_none() {
             loaded.hearing = hearing;

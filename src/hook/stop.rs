@@ -1,91 +1,154 @@
-//! What every sensor at Stop shares: the change set, and the count of blocks.
+//! At Stop and SubagentStop: judges all the work that is owed, and settles it once the agent may go.
 
-use std::io;
-use std::rc::Rc;
+use std::time::SystemTime;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use super::Context;
-use crate::project::Project;
-use crate::report::{Refusal, Verdict};
-use crate::turn::{self, Change, ChangeSet, MOST_BLOCKS, Round};
+use super::table::{self, When};
+use super::work::{self, Work};
+use super::{Context, Mode, books, builds, call, hold};
+use crate::checks::{Action, compose};
+use crate::claude::EventKind;
+use crate::report::{Refusal, Undo, Verdict};
+use crate::state::{Account, Book, Journal};
 
-/// How many lines of a refusal the person gets when the agent is let go.
-const LINES_FOR_PERSON: usize = 12;
+const HOW_TO_UNDO: &str = "To undo yours, run `archhook guard restore [PATH...]`: it takes out these changes alone, \
+                           and keeps a copy. Do not use git checkout or git restore for this. ";
+const OTHERS: &str = "The person may have been editing too: leave alone whatever you did not change, and say so.";
 
-/// What the turn changed in one root.
-pub struct Changes {
-    pub project: Rc<Project>,
-    pub set: ChangeSet,
+pub fn judge(context: &Context<'_>, verdict: &mut Verdict) {
+    let (mode, agent) = (context.mode, context.event.agent.id.as_deref());
+    let running = if let EventKind::Stop(running) = &context.event.kind { Some(running.as_ref()) } else { None };
+    let judges_work = [Mode::Guard, Mode::Schema, Mode::Tests, Mode::Format, Mode::Audit];
+    if !mode.runs(if running.is_some() { &judges_work } else { &[Mode::Guard] }) {
+        return inspect_compose(context, verdict);
+    }
+    let registration = format!("{mode:?}");
+    let with_book = |book: &mut Book, session: &str| {
+        book.end_acts(session, agent, running.is_none_or(|it| it.is_some_and(|it| it.has_shell)));
+        if running.is_some() {
+            book.account(session).begin_stop(&registration);
+        }
+    };
+    let all = verdict.contain("the turn's changes", |verdict| work::gather(context, with_book, verdict));
+    let all = all.unwrap_or_default();
+    context.changed.set(all.iter().flat_map(|work| &work.changes).map(|change| change.path.clone()).collect()).ok();
+
+    sweep(context, &all, verdict);
+    let Some(running) = running else { return };
+    tell_unheard(context, &all, verdict);
+    let (home, changes) = (context.working_project(), work::by_project(context, &all, |work| &work.changes));
+    for row in table::rows(mode, When::Stop) {
+        hold::during(context, row.name, verdict, |verdict| {
+            row.run(&call::scenes(&home, Action::Swept, &changes), verdict);
+        });
+    }
+    inspect_compose(context, verdict);
+    let mut is_put_off = false;
+    for work in all.iter().filter(|_| mode.runs(&[Mode::Tests, Mode::Format])) {
+        hold::during(context, "tests", verdict, |verdict| {
+            is_put_off |=
+                verdict.contain("the tests", |verdict| builds::at_stop(context, work, running, verdict)) == Some(true);
+        });
+    }
+    if verdict.refusals.is_empty() && !is_put_off && all.iter().any(|work| work.since.is_some()) {
+        verdict.contain("the turn's changes", |_| settle(context, &all, &registration));
+    }
+    verdict.contain("its own notices", |verdict| tell_person(context, verdict));
 }
 
-impl Context<'_> {
-    /// For each root that the turn has worked in. Where no prompt was heard, what differs from HEAD.
-    pub fn changes(&self) -> Result<&[Changes]> {
-        self.changes.get_or_init(|| self.find_changes()).as_deref().map_err(|cause| anyhow!("{cause:#}"))
-    }
+/// Runs the sweep's checks, and returns what they ask to have undone.
+pub fn run_sweep(context: &Context<'_>, all: &[Work], verdict: &mut Verdict) -> Vec<Undo> {
+    let (home, changes) = (context.working_project(), work::by_project(context, all, Work::swept));
+    let scenes = call::scenes(&home, Action::Swept, &changes);
+    table::rows(context.mode, When::Sweep).for_each(|row| row.run(&scenes, verdict));
+    verdict.refusals.iter_mut().flat_map(|refusal| std::mem::take(&mut refusal.undo)).collect()
+}
 
-    fn find_changes(&self) -> Result<Vec<Changes>> {
-        let session = self.session()?;
-        let baselines = session.baselines()?;
-        if baselines.is_empty() {
-            let project = self.working_project();
-            return Ok(vec![Changes { set: ChangeSet::new(&project.root, &session, None)?, project }]);
-        }
-        let mut found = Vec::new();
-        for baseline in &baselines {
-            // A worktree may have been removed since.
-            if let Some(root) = self.home.root.twin_holding(&baseline.root).filter(|root| root.dir == baseline.root) {
-                found.push(Changes {
-                    set: ChangeSet::new(&root, &session, Some(baseline))?,
-                    project: self.project_at(root),
-                });
-            }
-        }
-        Ok(found)
+fn sweep(context: &Context<'_>, all: &[Work], verdict: &mut Verdict) {
+    if !context.mode.runs(&[Mode::Guard]) {
+        return;
     }
+    hold::during(context, "sweep", verdict, |verdict| {
+        let undo = run_sweep(context, all, verdict);
+        if let Some(Refusal { reason, .. }) = verdict.refusals.last_mut() {
+            *reason += &format!("\n{}{OTHERS}", if undo.is_empty() { "" } else { HOW_TO_UNDO });
+        }
+        for work in all.iter().filter(|_| !undo.is_empty()) {
+            let remember = |account: &mut Account, journal: &Journal| {
+                (account.strays, account.reported) = (work.strays(&undo, &journal.copies), Some(SystemTime::now()));
+                true
+            };
+            verdict.contain("what `guard restore` would undo", |_| amend(context, &work.project.root, remember));
+        }
+    });
+}
 
-    /// Keeps the agent from stopping, unless `sensor` has done so too often: then the person is told.
-    pub fn hold(&self, sensor: &str, refusal: Refusal, verdict: &mut Verdict) {
-        let agent = &self.event.agent;
-        let round = Round {
-            prompt_id: self.event.prompt_id.as_deref(),
-            agent_id: agent.id.as_deref(),
-            continued: self.event.continued,
-            started: self.started,
-            transcript_bytes: self.event.own_transcript().and_then(|file| Some(file.metadata().ok()?.len())),
-        };
-        let still_red = refusal.reason.lines().take(LINES_FOR_PERSON).collect::<Vec<_>>().join("\n");
-        let counted = self.session().and_then(|session| Ok((session.count_block(sensor, &round)?, session)));
-        match counted {
-            Ok((block, _)) if block <= MOST_BLOCKS => verdict.refuse(refusal),
-            Ok((_, session)) => {
-                verdict.is_still_red = true;
-                let who = agent
-                    .id
-                    .as_ref()
-                    .and(agent.name.as_ref())
-                    .map_or("Claude".into(), |name| format!("the subagent {name}"));
-                let message =
-                    format!("archhook let {who} stop after {MOST_BLOCKS} tries, and this is still red:\n{still_red}");
-                if agent.id.is_none() || session.tell_at_stop(&message).is_err() {
-                    verdict.tell_person(message);
-                }
-            }
-            // Without a count, a block could repeat for ever.
-            Err(cause) => {
-                verdict.tell_person(format!("archhook did not block ({cause}), but this is red:\n{still_red}"));
-            }
-        }
+/// Who made a change decides who is held for it, not whether it is looked at.
+fn tell_unheard(context: &Context<'_>, all: &[Work], verdict: &mut Verdict) {
+    let changes = work::by_project(context, all, |work| &work.unheard);
+    let (home, mut found) = (context.working_project(), Verdict::default());
+    let scenes = call::scenes(&home, Action::Swept, &changes);
+    table::rows(context.mode, When::Sweep).for_each(|row| row.run(&scenes, &mut found));
+    verdict.once_for_person.append(&mut found.once_for_person);
+    table::rows(context.mode, When::Stop).for_each(|row| row.run(&scenes, &mut found));
+    for brief in found.refusals.into_iter().filter_map(|refusal| refusal.brief) {
+        verdict.tell_once(format!("archhook holds nobody for this, as no tool call was heard to make it:\n{brief}"));
     }
+}
 
-    /// A formatter has rewritten the file. If its earlier content was admitted, so is the new.
-    #[expect(clippy::unused_self, reason = "sensors reach the turn only through their context")]
-    pub fn note_reformatted(&self, changes: &Changes, change: &Change) -> io::Result<()> {
-        let (root, Some(since)) = (&changes.project.root, changes.set.since) else { return Ok(()) };
-        if turn::admitted_since(root, &change.path, change.digest.as_deref(), since)? {
-            turn::admit(root, &change.path)?;
+/// What is not about the turn's changes: the running containers, or for `compose gate` the whole setup.
+fn inspect_compose(context: &Context<'_>, verdict: &mut Verdict) {
+    let project = context.working_project();
+    let inspect = || match context.mode {
+        Mode::Hook if project.personal_policy().is_ok_and(|policy| policy.compose.live) => {
+            Ok(compose::Gate::of(&project)?.map(|gate| gate.live_findings()))
         }
-        Ok(())
+        // Nerviz's gate speaks once a turn.
+        Mode::Compose if !context.event.continued && matches!(context.event.kind, EventKind::Stop(_)) => {
+            compose::inspect(&project, true)
+        }
+        _ => Ok(None),
+    };
+    hold::during(context, "containers", verdict, |verdict| {
+        let findings = verdict.contain("compose", |_| inspect());
+        compose::report(findings.flatten().unwrap_or_default(), verdict);
+    });
+}
+
+fn settle(context: &Context<'_>, all: &[Work], registration: &str) -> Result<()> {
+    let present = std::cell::LazyCell::new(|| work::present(all));
+    for project in books::checkouts(context)? {
+        amend(context, &project.root, |account, _| {
+            account.finish_stop(registration, |digest| present.contains(digest))
+        })?;
     }
+    Ok(())
+}
+
+/// `change` says whether it changed anything.
+fn amend(
+    context: &Context<'_>,
+    root: &crate::workspace::Root,
+    change: impl FnOnce(&mut Account, &Journal) -> bool,
+) -> Result<()> {
+    let journal = Journal::open(root)?;
+    let mut book = journal.book()?;
+    if change(book.account(&context.session()?.id()), &journal) {
+        journal.amend(&book)?;
+    }
+    Ok(())
+}
+
+fn tell_person(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
+    let session = context.session()?;
+    for message in std::mem::take(&mut verdict.once_for_person) {
+        if session.is_news(&message).unwrap_or(true) {
+            verdict.tell_person(message);
+        }
+    }
+    if context.mode.runs(&[Mode::Guard, Mode::Audit]) {
+        session.take_notices()?.into_iter().for_each(|notice| verdict.tell_person(notice));
+    }
+    Ok(())
 }

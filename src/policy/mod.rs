@@ -11,7 +11,9 @@ pub mod instructions;
 mod json_schema;
 pub mod kit;
 mod named;
+mod phase;
 pub mod shell;
+mod territory;
 mod version;
 
 use schemars::JsonSchema;
@@ -24,6 +26,8 @@ pub use classes::{Classes, Member};
 pub use json_schema::assert_published;
 pub use json_schema::schema_of;
 pub use named::Named;
+pub use phase::{Phase, Standing};
+pub use territory::{Territory, owners};
 pub use version::Version;
 
 pub static UNREADABLE: Check = Check {

@@ -1,8 +1,7 @@
 //! A project: its root, and its policy and rules, each read when first needed.
 
-mod coverage;
+mod in_force;
 mod personal;
-pub mod scan;
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -20,11 +19,28 @@ pub struct Project {
     policy: OnceLock<Loaded<Policy>>,
     personal_policy: OnceLock<Loaded<Option<Policy>>>,
     rules: OnceLock<Loaded<Rules>>,
+    /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
+    is_enforcing: bool,
+    stand_in_policy: OnceLock<Policy>,
+    stand_in_rules: OnceLock<Rules>,
 }
 
 impl Project {
     pub fn new(root: Root) -> Self {
-        Self { root, policy: OnceLock::new(), personal_policy: OnceLock::new(), rules: OnceLock::new() }
+        let (policy, personal_policy, rules, stand_in_policy, stand_in_rules) = Default::default();
+        Self { root, policy, personal_policy, rules, is_enforcing: false, stand_in_policy, stand_in_rules }
+    }
+
+    /// As the hook sees it.
+    pub fn enforcing(root: Root) -> Self {
+        Self { is_enforcing: true, ..Self::new(root) }
+    }
+
+    /// One whose folder does not exist, for a check's tests.
+    #[cfg(test)]
+    pub fn of_texts(policy: &str, rules: &str) -> Self {
+        let policy = policy::parse(POLICY_FILE, policy).map_err(|fault| vec![fault]).into();
+        Self { policy, rules: Rules::parse(rules).into(), ..Self::new(Root::at(Path::new("/no/such/shop"))) }
     }
 
     /// The project that a person means by the existing `path`: the nearest one that is set up, else

@@ -13,7 +13,7 @@ const PERSONAL_BLOCKS: [&str; 5] = ["tests", "build", "build_tools", "format", "
 impl Project {
     /// The policy for the build, the formatter and compose.
     pub fn personal_policy(&self) -> Result<&Policy, &[Finding]> {
-        let shared = self.policy()?;
+        let shared = if self.is_enforcing { self.policy_in_force() } else { self.policy()? };
         let merged = self.personal_policy.get_or_init(|| self.merge_overrides());
         merged.as_ref().map(|merged| merged.as_ref().unwrap_or(shared)).map_err(Vec::as_slice)
     }
@@ -32,7 +32,8 @@ impl Project {
         }
         // On its own first, since only then does a wrong type have a line.
         self.load(LOCAL_FILE, |text| policy::parse::<Policy>(LOCAL_FILE, text).map_err(|fault| vec![fault]))?;
-        let mut merged = Value::Object(self.json(POLICY_FILE)?);
+        let last_good = || policy::parse(POLICY_FILE, &self.last_good(POLICY_FILE)).unwrap_or_default();
+        let mut merged = Value::Object(if self.policy().is_ok() { self.json(POLICY_FILE)? } else { last_good() });
         lay_over(&mut merged, overrides.into());
         let fault =
             |cause: serde_json::Error| vec![policy::UNREADABLE.at(LOCAL_FILE, Position::START, cause.to_string())];

@@ -10,4 +10,4 @@ pub mod words;
 
 pub use finding::{Check, Finding, Position, Severity};
 pub use render::{Format, render};
-pub use verdict::{Refusal, Verdict};
+pub use verdict::{Refusal, Undo, Verdict};

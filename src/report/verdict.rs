@@ -1,6 +1,11 @@
-//! What the sensors have to say about one event.
+//! What the checks have to say about one event.
 
-use super::Finding;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+
+use super::{Finding, words};
+
+const MOST_IN_BRIEF: usize = 5;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -12,23 +17,39 @@ pub struct Verdict {
     pub for_model: Vec<String>,
     /// Told to the person alone.
     pub for_person: Vec<String>,
+    /// As `for_person`, but once a turn however often the agent stops.
+    pub once_for_person: Vec<String>,
+    /// What could not be checked, each with its cause.
+    pub unchecked: Vec<String>,
     /// For the audit trail: how the tests ended, if this event ran them.
     pub test_outcome: Option<String>,
     /// For the audit trail: the agent may stop, though it has not repaired what held it.
     pub is_still_red: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Refusal {
     /// What was broken, in the stable words that the audit trail counts by.
     pub rules: Vec<String>,
     /// What the model reads.
     pub reason: String,
+    /// What the person reads, where nobody is held for it.
+    pub brief: Option<String>,
+    /// What `guard restore` would put right.
+    pub undo: Vec<Undo>,
+}
+
+/// Some writers' part of a change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Undo {
+    pub target: PathBuf,
+    /// Indexes into the change's origins.
+    pub origins: Vec<usize>,
 }
 
 impl Refusal {
     pub fn new(rule: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { rules: vec![rule.into()], reason: reason.into() }
+        Self { rules: vec![rule.into()], reason: reason.into(), ..Self::default() }
     }
 
     pub fn of_findings(findings: &[Finding], reason: impl Into<String>) -> Self {
@@ -36,7 +57,12 @@ impl Refusal {
         for Finding { check, rule, .. } in findings {
             add(&mut rules, rule.as_ref().map_or_else(|| check.code.into(), |rule| format!("{}: {rule}", check.code)));
         }
-        Self { rules, reason: reason.into() }
+        Self { rules, reason: reason.into(), ..Self::default() }.in_brief(words::lines(findings, MOST_IN_BRIEF))
+    }
+
+    #[must_use]
+    pub fn in_brief(self, brief: String) -> Self {
+        Self { brief: Some(brief), ..self }
     }
 }
 
@@ -57,12 +83,30 @@ impl Verdict {
         add(&mut self.for_person, text.into());
     }
 
+    pub fn tell_once(&mut self, text: impl Into<String>) {
+        add(&mut self.once_for_person, text.into());
+    }
+
     pub fn reasons(&self) -> Vec<String> {
         self.refusals.iter().map(|refusal| refusal.reason.clone()).collect()
     }
+
+    /// Does `work` on `subject`. If it fails or panics, that blocks nothing and silences nothing else.
+    pub fn contain<T>(&mut self, subject: &str, work: impl FnOnce(&mut Self) -> anyhow::Result<T>) -> Option<T> {
+        let cause = match panic::catch_unwind(AssertUnwindSafe(|| work(self))) {
+            Ok(Ok(done)) => return Some(done),
+            Ok(Err(cause)) => format!("{cause:#}"),
+            Err(panic) => {
+                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                format!("a bug in archhook: {}", message.unwrap_or("no details"))
+            }
+        };
+        self.unchecked.push(format!("{subject}: {cause}"));
+        None
+    }
 }
 
-/// Two sensors may trip over the same thing, such as a missing git.
+/// Two checks may trip over the same thing, such as a missing git.
 fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);

@@ -18,7 +18,7 @@ pub struct Effects {
     pub runs_programs: bool,
     /// As `runs_programs`, but what git itself writes does not count.
     pub runs_others: bool,
-    /// For each `git` that is run, its subcommand and the arguments of that. An unknown word is empty.
+    /// For each `git` that is run and may write, its subcommand and the arguments of that. An unknown word is empty.
     pub git_calls: Vec<Vec<String>>,
     /// What the operands of unknown programs would name, were they paths: absolute, with links unresolved.
     pub operands: Vec<PathBuf>,

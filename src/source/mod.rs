@@ -2,6 +2,7 @@
 
 mod facts;
 mod file;
+pub mod fingerprint;
 pub mod jvm;
 pub mod packages;
 mod rust;

@@ -1,13 +1,13 @@
 //! Runs `git`, without ever taking its index lock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Root, path, process};
+use super::{Root, path, process, text};
 
 /// Under the 30 s that the client gives a prompt's hooks.
 const TIME_LIMIT: Duration = Duration::from_secs(25);
@@ -56,4 +56,29 @@ pub fn blob_ids<'a>(root: &Root, files: impl Iterator<Item = &'a str>) -> Result
     let list: String = files.iter().map(quote).collect();
     let ids = output_with_input(&checkout.top, &["hash-object", "--stdin-paths"], list.as_bytes())?;
     Ok(files.into_iter().map(str::to_owned).zip(String::from_utf8_lossy(&ids).lines().map(str::to_owned)).collect())
+}
+
+/// The content of each blob, by id, as git stores it. One that is missing is left out.
+pub fn blobs<'a>(dir: &Path, ids: impl Iterator<Item = &'a str>) -> Result<HashMap<String, Vec<u8>>> {
+    let list: String = ids.map(|id| format!("{id}\n")).collect();
+    let output = output_with_input(dir, &["cat-file", "--batch"], list.as_bytes())?;
+    let (mut found, mut rest) = (HashMap::new(), &output[..]);
+    while let Some(end) = memchr::memchr(b'\n', rest) {
+        let header = String::from_utf8_lossy(&rest[..end]);
+        rest = &rest[end + 1..];
+        if let [id, _, size] = header.split(' ').collect::<Vec<_>>()[..] {
+            let (content, after) = rest.split_at_checked(size.parse()?).context("git cat-file was cut short")?;
+            found.insert(id.to_owned(), content.to_vec());
+            rest = after.get(1..).unwrap_or_default();
+        }
+    }
+    Ok(found)
+}
+
+/// The values of `key` in any section of one configuration file, for where a process would cost too much.
+pub fn config_values(config: &Path, key: &str) -> Vec<String> {
+    let config = text::read(config).ok().flatten().unwrap_or_default();
+    let settings = config.lines().filter_map(|line| line.split_once('='));
+    let wanted = settings.filter(|(name, _)| name.trim().eq_ignore_ascii_case(key));
+    wanted.map(|(_, value)| value.trim().trim_matches('"').to_owned()).collect()
 }

@@ -1,4 +1,4 @@
-//! The way to the machine: paths, files, git, child processes and stored state.
+//! The way to the machine: paths, files, git and child processes.
 
 pub mod env;
 pub mod files;
@@ -7,7 +7,6 @@ pub mod glob;
 pub mod ignored;
 pub mod path;
 pub mod process;
-pub mod record;
 mod root;
 pub mod store;
 pub mod text;

@@ -2,11 +2,12 @@
 //! more than all the rest of a usual event.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use super::{POLICY_FILE, RULES_FILE, path};
+use super::{GUARD_FILES, POLICY_FILE, RULES_FILE, path};
 
 /// A project's folder in one checkout.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Root {
     /// Absolute, without symlinks.
     pub dir: PathBuf,
@@ -14,6 +15,7 @@ pub struct Root {
     /// For a worktree: the same project where the client was started, which lends the guard files
     /// that this one lacks.
     lender: Option<PathBuf>,
+    linked: OnceLock<Vec<(&'static str, PathBuf)>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,7 +53,7 @@ impl Root {
 
     fn at_resolved(dir: PathBuf) -> Self {
         let checkout = Checkout::all_holding(&dir).next();
-        Self { dir, checkout, lender: None }
+        Self { dir, checkout, lender: None, linked: OnceLock::new() }
     }
 
     /// The nearest project with rules or a policy above the resolved `path`. `home` is the project
@@ -80,7 +82,14 @@ impl Root {
             return Some(self.clone());
         }
         let dir = other.top.components().chain(self.dir.strip_prefix(&own.top).ok()?.components()).collect();
-        Some(Self { dir, checkout: Some(other), lender: Some(self.lender.as_ref().unwrap_or(&self.dir).clone()) })
+        let lender = Some(self.lender.as_ref().unwrap_or(&self.dir).clone());
+        Some(Self { dir, checkout: Some(other), lender, linked: OnceLock::new() })
+    }
+
+    /// As [`Self::twin_holding`], for a folder that was this project in some checkout. A worktree may be gone.
+    pub fn twin_at(&self, dir: &Path) -> Option<Self> {
+        let gone = || Self { dir: dir.to_owned(), ..self.clone() };
+        if dir.exists() { self.twin_holding(dir).filter(|twin| twin.dir == dir) } else { Some(gone()) }
     }
 
     pub fn is_set_up(&self) -> bool {
@@ -94,6 +103,23 @@ impl Root {
             Some(lender) if !own.exists() => lender.join(name),
             _ => own,
         }
+    }
+
+    /// The guard file that a change at the resolved `target` would alter: itself, or through a link.
+    pub fn guard_file_at(&self, target: &Path) -> Option<&'static str> {
+        let file = self.relative(target).filter(|file| !file.is_empty());
+        // A link such as `.claude` is a file to git, and takes all that lies behind it along.
+        let named = GUARD_FILES.into_iter().find(|name| file.as_ref().is_some_and(|file| path::is_within(name, file)));
+        named.or_else(|| self.linked_guard_files().iter().find(|(_, real)| real == target).map(|(name, _)| *name))
+    }
+
+    /// The guard files that lie behind a link, each with where it really is.
+    pub fn linked_guard_files(&self) -> &[(&'static str, PathBuf)] {
+        self.linked.get_or_init(|| {
+            let in_linked_folder = [".claude", ".claude/schemas"].iter().any(|name| self.dir.join(name).is_symlink());
+            let linked = GUARD_FILES.into_iter().filter(|name| in_linked_folder || self.dir.join(name).is_symlink());
+            linked.map(|name| (name, path::resolve(&self.dir.join(name)))).collect()
+        })
     }
 
     /// The resolved `path` as reports spell it, if it is inside this project.

@@ -31,6 +31,11 @@ pub fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// As [`read_bytes`], but a symlink holds where it leads, as it does for git.
+pub fn read_entry(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    path.read_link().map_or_else(|_| read_bytes(path), |to| Ok(Some(to.into_os_string().into_encoded_bytes())))
+}
+
 /// Whether what is appended to the file starts a line of its own.
 pub fn ends_a_line(file: &mut std::fs::File) -> io::Result<bool> {
     use std::io::{Read, Seek, SeekFrom};

@@ -66,6 +66,7 @@ fn a_failure_blocks_with_its_name_and_line_but_not_in_a_later_turn() {
     let host = shop.host();
     change(&host, "a");
     host.stop().refuses("adds").says("expected 2").says("CoreTest.java:9").says(".log");
+    host.give_up().passes();
     change(&host, "b");
     host.stop().passes().tells_person("adds");
 }
@@ -137,10 +138,12 @@ fn a_test_that_the_agent_broke_holds_it_in_later_turns_until_it_passes() {
     for field in ["RED", "stillRED"] {
         change(&host, field);
         host.stop().refuses("CoreTest.adds");
+        host.give_up().passes();
     }
     host.prompt("Something else");
     host.write("app/src/main/java/a/App.java", "package a;\nclass App {}\n").passes();
     host.stop().refuses("CoreTest.adds");
+    host.give_up().passes();
 
     // Back to a tree whose verdict is known, so the test is never seen to pass.
     host.prompt("Take it back");
@@ -150,6 +153,7 @@ fn a_test_that_the_agent_broke_holds_it_in_later_turns_until_it_passes() {
     shop.write(TEST, "class CoreTest { /* RED */ }");
     change(&host, "b");
     host.stop().refuses("CoreTest.adds");
+    host.give_up().passes();
     change(&host, "c");
     host.stop().passes().tells_person("already red");
 }
@@ -165,6 +169,7 @@ fn a_test_that_someone_else_broke_after_the_green_run_does_not_hold_later_turns(
             host.edit(CORE, old, new).passes();
             host.stop().refuses("CoreTest.adds");
         }
+        host.give_up().passes();
         host.prompt("Go on");
         host.edit(CORE, "int c", "int d").passes();
         host.stop().passes().tells_person("already red");
@@ -183,6 +188,7 @@ fn an_old_failure_with_another_cause_is_new_until_that_cause_is_gone() {
     for field in ["THROWS", "stillTHROWS"] {
         change(&host, field);
         host.stop().refuses("CoreTest.adds");
+        host.give_up().passes();
     }
     change(&host, "b");
     host.stop().passes().tells_person("already red");

@@ -86,8 +86,7 @@ fn only_a_new_error_is_refused_so_a_repair_passes() {
 fn a_file_that_a_script_broke_is_found_at_stop() {
     let shop = Scratch::shop(&[]);
     shop.host().prompt("Add a skill");
-    shop.host().bash("true");
-    shop.write(SKILL, &with_fields("modle: sonnet"));
+    shop.host().script(|| shop.write(SKILL, &with_fields("modle: sonnet")));
     shop.host().stop().refuses("SKILL.md:3");
 }
 

@@ -81,7 +81,7 @@ impl<'a> Host<'a> {
 
     #[track_caller]
     pub fn prompt(&self, text: &str) -> Answer {
-        if !text.starts_with("<task-notification>") {
+        if !text.starts_with('<') {
             self.prompts.fetch_add(1, Ordering::SeqCst);
         }
         let answer = self.send("UserPromptSubmit", &json!({"prompt": text}));
@@ -142,6 +142,23 @@ impl<'a> Host<'a> {
             bash.args(["-c", command]).current_dir(&self.cwd).env("CLAUDE_CODE_SESSION_ID", &self.session);
             Scratch::run(&mut bash, "").code == Some(0)
         })
+    }
+
+    /// A program that no parser can see into, and that does what `run` does.
+    #[track_caller]
+    pub fn script(&self, run: impl FnOnce()) -> Answer {
+        self.tool("Bash", &json!({"command": "./helper"}), || {
+            // A file's time may lag a tick behind the clock, and no real program starts that fast.
+            std::thread::sleep(std::time::Duration::from_millis(12));
+            run();
+            true
+        })
+    }
+
+    /// Stops until it is let go, as an agent does that cannot mend what holds it.
+    #[track_caller]
+    pub fn give_up(&self) -> Answer {
+        (0..3).map(|_| self.stop()).find(|answer| answer.decision.is_empty()).unwrap_or_else(|| self.stop())
     }
 
     #[track_caller]

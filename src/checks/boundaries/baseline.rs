@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Violation;
-use super::fingerprint::{self, Traits};
 use crate::report::{Check, Finding, Position, Severity};
+use crate::source::fingerprint::{self, Traits};
 use crate::workspace::BASELINE_FILE;
 
 const VERSION: u32 = 1;
@@ -301,7 +301,6 @@ fn sides(text: &str) -> Option<[String; 2]> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Instant;
 
     use super::*;
     use crate::checks::boundaries::{Rules, new_violations};
@@ -341,28 +340,6 @@ mod tests {
             let comparison = baseline.compare(&now, |_| false);
             assert_eq!((comparison.new.len(), comparison.unused.len()), (1, 0), "{new_path} {new}");
         }
-    }
-
-    #[test]
-    #[ignore = "measures time"]
-    fn ten_times_the_entries_take_at_most_twelve_times_as_long() {
-        let mut ratios = Vec::new();
-        for [old_path, old, new_path, new] in CHANGES {
-            let seconds = |count: usize| {
-                let (stored, now) =
-                    (accepting(&offenders(count, old_path, old)).to_json(), offenders(count, new_path, new));
-                let once = |_| {
-                    let started = Instant::now();
-                    for _ in 0..10_000 / count {
-                        assert_eq!(Baseline::parse(&stored).unwrap().compare(&now, |_| false).accepted.len(), count);
-                    }
-                    started.elapsed()
-                };
-                (0..3).map(once).min().unwrap().as_secs_f64()
-            };
-            ratios.push(10.0 * seconds(10_000) / seconds(1_000));
-        }
-        assert!(ratios.iter().all(|ratio| *ratio <= 12.0), "{ratios:?}");
     }
 
     #[test]

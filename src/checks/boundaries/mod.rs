@@ -5,15 +5,20 @@
 
 mod bans;
 pub mod baseline;
+mod check;
+mod coverage;
 mod extensions;
-mod fingerprint;
 mod name;
 mod rules;
+pub mod scan;
 mod selector;
 #[cfg(test)]
 mod tests;
 mod violation;
 
+pub use check::check;
 pub use rules::{Rule, Rules};
 pub use selector::has_production_package;
-pub use violation::{Violation, forbidden_references, new_violations, violations};
+#[cfg(any(test, fuzzing))]
+pub use violation::new_violations;
+pub use violation::{Violation, forbidden_references, violations, without_legacy};

@@ -147,19 +147,30 @@ fn spell(file: &Source, mention: Mention, len: usize) -> (String, usize) {
 }
 
 /// The forbidden names in `after` that were not already forbidden references in `before`, each once.
+#[cfg(any(test, fuzzing))]
 pub fn new_violations(
     rules: &Rules,
     path: &str,
     before: Option<&str>,
     after: &str,
 ) -> Result<Vec<Violation>, TooComplex> {
-    let mut added = violations(rules, path, after)?;
+    without_legacy(rules, once_each(violations(rules, path, after)?), path, before.unwrap_or_default())
+}
+
+pub(super) fn once_each(mut violations: Vec<Violation>) -> Vec<Violation> {
     let mut seen = HashSet::new();
-    added.retain(|violation| seen.insert(violation.name.clone()));
-    if added.is_empty() {
-        return Ok(added);
-    }
-    let Some(old) = before.and_then(|before| Source::open(path, before)) else { return Ok(added) };
+    violations.retain(|violation| seen.insert(violation.name.clone()));
+    violations
+}
+
+/// Those of `added` that the text `before` did not have at `path`.
+pub fn without_legacy(
+    rules: &Rules,
+    mut added: Vec<Violation>,
+    path: &str,
+    before: &str,
+) -> Result<Vec<Violation>, TooComplex> {
+    let Some(old) = Source::open(path, before) else { return Ok(added) };
     let legacy = legacy_names(rules, path, &old, &added)?;
     let owners: HashSet<&str> = legacy.iter().flat_map(|(name, package)| with_owners(name, *package)).collect();
     let names: HashSet<&str> = legacy.iter().map(|(name, _)| name.as_str()).collect();

@@ -1,6 +1,7 @@
 //! The compose gate: does the compose file agree with the application, its tests and what is running?
 
 mod address;
+mod check;
 mod checks;
 mod datasource;
 mod docker;
@@ -23,6 +24,7 @@ use crate::project::Project;
 use crate::report::Finding;
 use crate::workspace::glob::Glob;
 use crate::workspace::{env, files, text};
+pub use check::{check, report};
 use checks::{Fault, UNCHECKED, UNREADABLE};
 use service::Service;
 use settings::{GATE_FILE, Settings};
@@ -76,7 +78,7 @@ impl<'a> Gate<'a> {
     }
 
     /// Whether the checks that need no Docker read the root-relative `file`.
-    pub fn reads(&self, file: &str) -> bool {
+    fn reads(&self, file: &str) -> bool {
         is_source(&self.config_globs, file) || stack::FILES.contains(&file) || self.stack().files.contains(file)
     }
 
@@ -85,14 +87,13 @@ impl<'a> Gate<'a> {
         self.faults_in(self.stack(), &|file| self.read(file), &[])
     }
 
-    /// What they find now, and would not find if the `changed` files held what `earlier` gives for them.
-    pub fn added_faults(&self, changed: &[&str], earlier: Read<'_>) -> Result<Vec<Finding>> {
+    /// What they find now, and would not find if the files held what `earlier` gives, as the `changed` ones did.
+    fn added_faults(&self, changed: &[&str], earlier: Read<'_>) -> Result<Vec<Finding>> {
         let now = self.faults()?;
         if now.is_empty() {
             return Ok(Vec::new());
         }
-        let read = |file: &str| if changed.contains(&file) { earlier(file) } else { self.read(file) };
-        let before = self.faults_in(&stack::load(&read, &env::var), &read, changed)?;
+        let before = self.faults_in(&stack::load(earlier, &env::var), earlier, changed)?;
         let is_old = |fault: &Fault| before.iter().any(|old| old.subject == fault.subject);
         // What a broken file hid until the turn repaired it is not the turn's doing.
         let was_hidden = before.iter().any(|old| old.finding.check == &UNREADABLE);

@@ -12,7 +12,7 @@ use crate::workspace::{LOCAL_FILE, POLICY_FILE, Root, files, glob, path};
 pub const SKILL_FILE: &str = "SKILL.md";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileRole {
     Instruction(Piece),
     /// Meant as a skill, under a name that the client does not look for.
     StraySkill,
@@ -32,16 +32,16 @@ pub enum Piece {
     Rule,
 }
 
-impl Kind {
+impl FileRole {
     pub fn of(project: &Project, file: &str) -> Option<Self> {
         let extension = Path::new(file).extension()?.to_ascii_lowercase();
         let covers = |globs: &[String]| glob::list_covers(globs, file);
         if extension == "md" {
-            let is_prose = || project.policy().is_ok_and(|policy| covers(&policy.shell_globs.scope));
+            let is_prose = || covers(&project.policy_in_force().shell_globs.scope);
             markdown(&project.root, file).or_else(|| is_prose().then_some(Self::Prose))
         } else if extension == "json" {
             json(&project.root, file).or_else(|| {
-                let policy = project.policy().ok()?;
+                let policy = project.policy_in_force();
                 let settings = covers(&policy.settings.r#match).then_some(Self::Settings);
                 settings.or(covers(&policy.mcp.r#match).then_some(Self::Mcp))
             })
@@ -62,18 +62,18 @@ impl Piece {
     }
 }
 
-fn json(root: &Root, file: &str) -> Option<Kind> {
+fn json(root: &Root, file: &str) -> Option<FileRole> {
     let segments: Vec<_> = file.split('/').collect();
     match segments.as_slice() {
-        _ if file == POLICY_FILE || file == LOCAL_FILE => Some(Kind::Policy),
-        [.., ".claude", "settings.json" | "settings.local.json"] => Some(Kind::Settings),
-        [.., ".mcp.json"] => Some(Kind::Mcp),
-        [base @ .., "hooks", "hooks.json"] if is_plugin(root, base) => Some(Kind::PluginHooks),
+        _ if file == POLICY_FILE || file == LOCAL_FILE => Some(FileRole::Policy),
+        [.., ".claude", "settings.json" | "settings.local.json"] => Some(FileRole::Settings),
+        [.., ".mcp.json"] => Some(FileRole::Mcp),
+        [base @ .., "hooks", "hooks.json"] if is_plugin(root, base) => Some(FileRole::PluginHooks),
         _ => None,
     }
 }
 
-fn markdown(root: &Root, file: &str) -> Option<Kind> {
+fn markdown(root: &Root, file: &str) -> Option<FileRole> {
     let segments: Vec<_> = file.split('/').collect();
     let (name, folders) = segments.split_last()?;
     // The first such folder decides: a skill may keep an `agents` folder of its own notes.
@@ -86,16 +86,16 @@ fn markdown(root: &Root, file: &str) -> Option<Kind> {
         }
     })?;
     match (folders[at], folders.len() - at - 1) {
-        ("skills", 1..) if *name == SKILL_FILE => Some(Kind::Instruction(Piece::Skill)),
-        ("skills", 0) => Some(Kind::StraySkill),
+        ("skills", 1..) if *name == SKILL_FILE => Some(FileRole::Instruction(Piece::Skill)),
+        ("skills", 0) => Some(FileRole::StraySkill),
         ("skills", 1) if super::spelling::nearest(name, [SKILL_FILE]).is_some() => {
-            (!root.dir.join(file).with_file_name(SKILL_FILE).exists()).then_some(Kind::StraySkill)
+            (!root.dir.join(file).with_file_name(SKILL_FILE).exists()).then_some(FileRole::StraySkill)
         }
         ("skills", _) => None,
         _ if name.eq_ignore_ascii_case("README.md") => None,
-        ("commands", _) => Some(Kind::Instruction(Piece::Command)),
-        ("agents", _) => Some(Kind::Instruction(Piece::Agent)),
-        _ => Some(Kind::Instruction(Piece::Rule)),
+        ("commands", _) => Some(FileRole::Instruction(Piece::Command)),
+        ("agents", _) => Some(FileRole::Instruction(Piece::Agent)),
+        _ => Some(FileRole::Instruction(Piece::Rule)),
     }
 }
 
@@ -107,18 +107,18 @@ fn is_plugin(root: &Root, folder: &[&str]) -> bool {
 }
 
 /// The files to check among `paths`, sorted.
-pub fn list(project: &Project, paths: &[String]) -> Result<Vec<(String, Kind)>> {
+pub fn list(project: &Project, paths: &[String]) -> Result<Vec<(String, FileRole)>> {
     let root = &project.root;
     let mut found = BTreeMap::new();
     for given in paths {
         if root.dir.join(given).is_file() {
-            let by_name = given.ends_with(SKILL_FILE).then_some(Kind::Instruction(Piece::Skill));
-            found.extend(Kind::of(project, given).or(by_name).map(|kind| (given.clone(), kind)));
+            let by_name = given.ends_with(SKILL_FILE).then_some(FileRole::Instruction(Piece::Skill));
+            found.extend(FileRole::of(project, given).or(by_name).map(|kind| (given.clone(), kind)));
             continue;
         }
-        let mut candidates = files::list(root, given, |file| Kind::of(project, file).is_some())?;
+        let mut candidates = files::list(root, given, |file| FileRole::of(project, file).is_some())?;
         candidates.extend(even_if_ignored(root).filter(|file| path::is_within(file, given)));
-        found.extend(candidates.into_iter().filter_map(|file| Kind::of(project, &file).map(|kind| (file, kind))));
+        found.extend(candidates.into_iter().filter_map(|file| FileRole::of(project, &file).map(|kind| (file, kind))));
     }
     Ok(found.into_iter().collect())
 }

@@ -35,14 +35,18 @@ impl Shell<'_> {
         }
         argv.extend(owned(args));
         let Some((command, args)) = argv.split_first() else { return Ok(self.inspect()) };
-        let words = argv.iter().map(|word| known(word.clone()).unwrap_or_default());
-        self.world.effects.git_calls.push(words.collect());
+        let words = argv.iter().map(|word| known(word.clone()).unwrap_or_default()).collect();
+        let ran_programs = std::mem::take(&mut self.world.effects.runs_programs);
         self.world.has_switched_branch |= matches!(command.as_str(), "switch" | "checkout");
         if runs_other_programs(command, args) {
             self.world.lose_track();
         }
         argv[0].insert_str(0, "git-");
-        self.run(&argv, &state)
+        let status = self.run(&argv, &state)?;
+        let effects = &mut self.world.effects;
+        effects.git_calls.extend(effects.runs_programs.then_some(words));
+        effects.runs_programs |= ran_programs;
+        Ok(status)
     }
 
     pub(super) fn push(&mut self, call: &Call) -> Status {

@@ -8,7 +8,8 @@ use super::journal::{self, Entry, Note, Opening};
 use super::meter::Meter;
 use super::run::Run;
 use super::{Trail, plans, prices, report, rows};
-use crate::workspace::{process, record, store, text};
+use crate::state::record;
+use crate::workspace::{process, store, text};
 
 const STATE_DIR: &str = ".state";
 const JOURNAL: &str = "journal";

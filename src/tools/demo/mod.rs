@@ -1,6 +1,6 @@
-//! A throwaway project, and scenes that send real events through the real hook.
+//! A throwaway project, and examples that send real events through the real hook.
 
-mod scenes;
+mod examples;
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use crate::project::Project;
 use crate::tools::doctor::{self, Report};
 use crate::tools::setup::{self, Options, probe};
 use crate::workspace::{Root, git, store};
-pub use scenes::SCENES;
+pub use examples::EXAMPLES;
 
 /// Its `claude` folder gets its dot when it is unpacked, so that it is no project inside this repository.
 static PROJECT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/tools/demo/project");
@@ -25,7 +25,7 @@ pub struct Demo {
     _folder: TempDir,
 }
 
-pub struct Scene {
+pub struct Example {
     pub title: &'static str,
     /// What the person types.
     prompt: &'static str,
@@ -51,11 +51,11 @@ impl Demo {
     }
 
     /// The reasons for which the hook refused; none if it did not.
-    pub fn play(&self, scene: &Scene) -> Result<Vec<String>> {
+    pub fn play(&self, example: &Example) -> Result<Vec<String>> {
         let send = |event: Sample| probe::run_as_registered(&self.root, &self.handler, &event.payload());
-        send(Sample::prompt(&self.root.dir, scene.prompt))?;
-        let reasons = send((scene.act)(&self.root.dir)?)?.reasons();
-        ensure!(reasons.is_empty() != scene.is_refused, "the hook gave the wrong answer to: {}", scene.title);
+        send(Sample::prompt(&self.root.dir, example.prompt))?;
+        let reasons = send((example.act)(&self.root.dir)?)?.reasons();
+        ensure!(reasons.is_empty() != example.is_refused, "the hook gave the wrong answer to: {}", example.title);
         git::output(&self.root.dir, &["checkout", "-q", "."])?;
         Ok(reasons)
     }

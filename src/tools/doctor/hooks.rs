@@ -4,7 +4,7 @@ use super::Line;
 use super::label::{HOOKS, VERSION};
 use super::proof::Proof;
 use super::sources::{Scope, Source, Sources};
-use crate::checks::schema::{self, Kind};
+use crate::checks::schema::{self, FileRole};
 use crate::claude::registered::Registered;
 use crate::claude::registration::WANTED;
 use crate::policy::Version;
@@ -59,8 +59,8 @@ fn wrong_shape(project: &Project, source: &Source) -> Vec<Finding> {
     if source.scope != Scope::Project && !source.text.contains("archhook") {
         return Vec::new();
     }
-    let kind = if source.scope == Scope::Plugin { Kind::PluginHooks } else { Kind::Settings };
-    schema::check(project, &source.file, kind, &source.text).into_iter().filter(Finding::is_error).collect()
+    let kind = if source.scope == Scope::Plugin { FileRole::PluginHooks } else { FileRole::Settings };
+    schema::findings_in(project, &source.file, kind, &source.text).into_iter().filter(Finding::is_error).collect()
 }
 
 fn unheard(sources: &Sources, file: &str) -> Vec<Finding> {

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::label::HOOKS;
 use super::sources::{Source, Sources};
+use crate::checks::DENY_MARKERS;
 use crate::claude::EventName;
 use crate::claude::registered::Registered;
 use crate::claude::sample::{Sample, StopReport};
-use crate::guard::{DENY_MARKERS, Phase, Standing, Territory};
-use crate::policy::{Policy, Version};
+use crate::policy::{Phase, Policy, Standing, Territory, Version};
 use crate::project::Project;
 use crate::report::{Finding, Verdict};
 use crate::tools::setup::probe::{forbidden_write, run_as_registered};

@@ -2,10 +2,10 @@
 
 use super::Line;
 use super::label::{BOUNDARIES, MAP, VIOLATIONS};
+use crate::checks::boundaries::scan::{self, Scan};
 use crate::checks::boundaries::{self, Rules};
 use crate::policy::Policy;
 use crate::project::Project;
-use crate::project::scan::{self, Scan};
 use crate::report::{Finding, words};
 use crate::source;
 use crate::tools::blueprint;

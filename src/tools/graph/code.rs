@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Progress;
 use super::annotations::{self, Annotation};
 use crate::checks::boundaries;
-use crate::project::scan;
+use crate::checks::boundaries::scan;
 use crate::source::{self, Facts, packages};
 use crate::workspace::Root;
 

@@ -15,7 +15,7 @@ pub use self::render::Format;
 use self::view::View;
 use crate::checks::boundaries::Rules;
 use crate::checks::boundaries::baseline::Baseline;
-use crate::project::scan;
+use crate::checks::boundaries::scan;
 use crate::report::words;
 use crate::workspace::Root;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::turn;
+use crate::state::approvals;
 use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE, store, text};
 
 const BOM: &str = "\u{feff}";
@@ -123,7 +123,7 @@ impl Plan {
     fn put(&self, file: &str, content: Option<&str>) -> io::Result<()> {
         if [SETTINGS_FILE, LOCAL_SETTINGS_FILE].contains(&file) {
             // Without the approval, a session that is open keeps its old hooks until it ends: no reason to fail.
-            turn::approve_settings(&self.root, file, content.unwrap_or_default().as_bytes()).ok();
+            approvals::approve_settings(&self.root, file, content.unwrap_or_default().as_bytes()).ok();
         }
         let path = self.root.dir.join(file);
         match content {

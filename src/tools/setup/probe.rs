@@ -113,7 +113,7 @@ pub fn run_as_registered(root: &Root, handler: &Value, payload: &str) -> Result<
     let stderr = text::decode(&done.stderr);
     match done.status.code() {
         Some(0) => {}
-        Some(2) => verdict.refuse(Refusal { rules: Vec::new(), reason: stderr.trim().to_owned() }),
+        Some(2) => verdict.refuse(Refusal { reason: stderr.trim().to_owned(), ..Refusal::default() }),
         _ => bail!("`{program}` ended with {}: {}", done.status, stderr.lines().next().unwrap_or("no reason given")),
     }
     Ok(verdict)

@@ -1,0 +1,80 @@
+//! Refuses a change that leaves an instruction file silently broken.
+
+use anyhow::Result;
+
+use super::checks::{CLASS, FILE_UNREADABLE, FRONTMATTER_CUT, FRONTMATTER_LOST};
+use super::{FileRole, findings_in};
+use crate::checks::{Action, MOST_SHOWN, Scene};
+use crate::report::{Finding, Refusal, Verdict, words};
+use crate::workspace::POLICY_FILE;
+
+#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+    let mut errors = Vec::new();
+    scene.each(verdict, |change, _| {
+        let role = FileRole::of(scene.project, &change.path).filter(|_| change.is_in_project());
+        let Some(role) = role else { return Ok(()) };
+        let Some(after) = change.after().text()? else { return Ok(()) };
+        let mut found = findings_in(scene.project, &change.path, role, after);
+        found.retain(Finding::is_error);
+        if !found.is_empty()
+            && let Some(before) = change.before().text()?
+        {
+            drop_old(&mut found, findings_in(scene.project, &change.path, role, before), before, after);
+        }
+        errors.extend(found);
+        Ok(())
+    });
+    let is_swept = matches!(scene.action, Action::Swept);
+    // The fix for a missing class is in another file, which may be the next to be written.
+    errors.retain(|error| is_swept || error.check != &CLASS || error.path == POLICY_FILE);
+    if !errors.is_empty() {
+        let advice = if is_swept {
+            "Fix this before you stop. `archhook schema .` checks again."
+        } else {
+            "Correct this and write again."
+        };
+        let heading = scene.heading("left files that will not work as they are meant to");
+        let reason = format!("{heading}:\n{}\n{advice}", words::lines(&errors, MOST_SHOWN));
+        verdict.refuse(Refusal::of_findings(&errors, reason));
+    }
+    Ok(())
+}
+
+/// Leaves the errors that `after` has and `before` had not, so that a repair always passes.
+fn drop_old(errors: &mut Vec<Finding>, mut old: Vec<Finding>, before: &str, after: &str) {
+    let was_unreadable = old.iter().any(hides_others);
+    errors.retain(|error| {
+        if let Some(same) = old.iter().position(|old| old.check == error.check && old.message == error.message) {
+            old.swap_remove(same);
+            return false;
+        }
+        let line = after.lines().nth(error.position.line - 1).unwrap_or_default().trim();
+        !was_unreadable || !(hides_others(error) || before.lines().any(|old| old.trim() == line))
+    });
+}
+
+fn hides_others(finding: &Finding) -> bool {
+    [&FILE_UNREADABLE, &FRONTMATTER_LOST, &FRONTMATTER_CUT, &crate::policy::UNREADABLE].contains(&finding.check)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::trial::Trial;
+
+    const SOUND: &str = "---\ndescription: Ships it. Use when asked to deploy.\n---\nShip.\n";
+    const WITH_TYPO: &str =
+        "---\ndescription: Ships it. Use when asked to deploy.\ndisable-model-invokation: true\n---\n";
+
+    #[test]
+    fn only_a_new_error_is_refused_at_every_checkpoint() {
+        for action in [Action::Write, Action::Written, Action::Swept] {
+            let refusal =
+                |file, before| Trial::new("", "").change(file, Some(before), Some(WITH_TYPO)).refusal(check, action);
+            assert!(refusal(".claude/skills/ship/SKILL.md", SOUND).contains("disable-model-invocation"));
+            assert_eq!(refusal(".claude/skills/ship/SKILL.md", WITH_TYPO), "");
+            assert_eq!(refusal("docs/SKILL.md", SOUND), "");
+        }
+    }
+}

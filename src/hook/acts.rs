@@ -1,0 +1,223 @@
+//! Notes each tool call that may write: who made it, what it may touch, and when it began and ended.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Context, Mode, books, phases};
+use crate::change::look::{self, Between};
+use crate::change::{Origin, Way, history, proposed};
+use crate::checks::commands;
+use crate::claude::{EventKind, Tool, ToolCall};
+use crate::project::Project;
+use crate::report::Verdict;
+use crate::shell::Effects;
+use crate::state::{Act, Journal, Memo, Reach};
+use crate::workspace::{GUARD_FILES, path, store};
+
+/// Between a command's end and our hearing of it.
+const SLACK: Duration = Duration::from_secs(2);
+
+/// What one call may do.
+struct Intent {
+    way: Way,
+    reach: Reach,
+    goes_on: bool,
+    places: Vec<Footprint>,
+}
+
+/// Its part in one checkout. Paths are root-relative.
+struct Footprint {
+    project: Rc<Project>,
+    writes: BTreeSet<String>,
+    /// What it names without being known to write. The person may have changed these since the last look.
+    mentions: Vec<String>,
+}
+
+pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
+    let hears_ends = context.mode == Mode::Hook;
+    match &context.event.kind {
+        EventKind::SubagentStart => books::enter(context, &context.working_project()),
+        EventKind::BeforeTool(call) if verdict.refusals.is_empty() => begin(context, call, verdict),
+        EventKind::AfterTool(call) | EventKind::ToolFailed(call) if hears_ends => end(context, call, verdict),
+        EventKind::PermissionAsked(call) if hears_ends => note_all(context, [call], Memo::Waits),
+        EventKind::AfterBatch(calls) if hears_ends => {
+            calls.iter().try_for_each(|call| note_unannounced(context, call, verdict))?;
+            // A call that was denied has no event of its own.
+            note_all(context, calls, Memo::Ended)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn begin(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
+    let Some(id) = id(context, call) else { return Ok(()) };
+    let intent = intent(context, call);
+    for place in &intent.places {
+        books::enter(context, &place.project)?;
+        if matches!(&intent.reach, Reach::Anything { git_calls, .. } if history::rewrites_tree(git_calls)) {
+            // Git writes the person's uncommitted lines anew, or discards them, so afterwards their time tells nothing.
+            let (session, unheard) = (context.session()?.id(), phases::unheard(context, verdict));
+            look::look(&place.project, &Between::Calls { session: &session, origin: &unheard }, |_| ())?;
+        }
+        let mut act = act(context, &id, &intent, place, verdict)?;
+        if context.mode == Mode::Hook {
+            (act.began, act.is_waiting) = (context.started, !verdict.questions.is_empty());
+        }
+        let (journal, mut notes) = (Journal::open(&place.project.root)?, Vec::new());
+        notes.extend((context.mode == Mode::Hook).then(|| Memo::Ended(id.clone())));
+        notes.extend(look::glance(&place.project, &journal.copies, place.writes.iter().chain(&place.mentions)));
+        notes.push(Memo::Began(act));
+        journal.note(&notes)?;
+    }
+    Ok(())
+}
+
+fn end(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
+    let Some(id) = id(context, call) else { return Ok(()) };
+    let mut intent = intent(context, call);
+    // What a command has removed can no longer be found, so it may seem to write nothing.
+    if intent.places.is_empty() && Journal::peek(&context.working_project().root)?.mentions(&id) {
+        intent.place(context.working_project());
+    }
+    let ran_for = context.event.detail.duration_ms.map(Duration::from_millis);
+    for place in &intent.places {
+        let mut act = act(context, &id, &intent, place, verdict)?;
+        // The person may have edited while the call waited for their permission.
+        act.began = ran_for.and_then(|time| context.started.checked_sub(time + SLACK)).unwrap_or(act.began);
+        if intent.way == Way::Tool {
+            note_done(&place.project, act)?;
+            continue;
+        }
+        let (session, unheard) = (act.session.clone(), phases::unheard(context, verdict));
+        Journal::open(&place.project.root)?.note(&[Memo::Began(act)])?;
+        let between = Between::Calls { session: &session, origin: &unheard };
+        look::look(&place.project, &between, |book| book.end_act(&id, intent.goes_on))?;
+    }
+    Ok(())
+}
+
+/// For an act that has written its files and nothing else, which needs no look.
+fn note_done(project: &Project, act: Act) -> Result<()> {
+    let (journal, id) = (Journal::open(&project.root)?, act.id.clone());
+    let seen = look::glance(project, &journal.copies, &act.files);
+    Ok(journal.note(&[Memo::Began(act)].into_iter().chain(seen).chain([Memo::Ended(id)]).collect::<Vec<_>>())?)
+}
+
+/// Runs the formatter, whose changes to the root-relative `files` go with the agent's.
+pub fn formatting<T>(context: &Context<'_>, project: &Project, files: &[String], run: impl FnOnce() -> T) -> Result<T> {
+    let origin = Origin { agent_id: None, territory: None, way: Way::Formatter };
+    let act = Act::new("formatter", &context.session()?.id(), origin, files.iter().cloned().collect());
+    let journal = Journal::open(&project.root)?;
+    let mut notes = look::glance(project, &journal.copies, files);
+    notes.push(Memo::Began(act.clone()));
+    journal.note(&notes)?;
+    drop(journal);
+    let result = run();
+    note_done(project, act).map(|()| result)
+}
+
+/// A tool of an MCP server is heard of only here. It answers for the files that its input names.
+fn note_unannounced(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
+    let mut intent = Intent { way: Way::Script, reach: Reach::Nothing, goes_on: false, places: Vec::new() };
+    for file in call.possible_writes().iter().map(|name| context.cwd.join(name)).filter(|file| file.is_file()) {
+        intent.add(context, &path::resolve(&file), true);
+    }
+    for place in &intent.places {
+        note_done(&place.project, act(context, &call.name, &intent, place, verdict)?)?;
+    }
+    Ok(())
+}
+
+fn note_all<'a>(
+    context: &Context<'_>,
+    calls: impl IntoIterator<Item = &'a ToolCall>,
+    note: fn(String) -> Memo,
+) -> Result<()> {
+    let notes: Vec<Memo> = calls.into_iter().filter_map(|call| id(context, call)).map(note).collect();
+    if !notes.is_empty() {
+        books::checkouts(context)?.iter().try_for_each(|project| Journal::open(&project.root)?.note(&notes))?;
+    }
+    Ok(())
+}
+
+/// Not every event about a call carries the client's id for it.
+fn id(context: &Context<'_>, call: &ToolCall) -> Option<String> {
+    let subject = match &call.tool {
+        Tool::Change { path, .. } => path.to_string_lossy(),
+        Tool::Bash(command) => command.into(),
+        Tool::PowerShell => call.purpose().unwrap_or_default().into(),
+        _ => return None,
+    };
+    let event = context.event;
+    Some(format!("{:x}", store::short_digest(&format!("{} {:?} {subject}", event.session_id, event.agent.id))))
+}
+
+fn act(context: &Context<'_>, id: &str, intent: &Intent, place: &Footprint, verdict: &mut Verdict) -> Result<Act> {
+    let act =
+        Act::new(id, &context.session()?.id(), phases::origin(context, intent.way, verdict), place.writes.clone());
+    Ok(Act { reach: intent.reach.clone(), ..act })
+}
+
+/// A call that writes nothing has no places.
+fn intent(context: &Context<'_>, call: &ToolCall) -> Intent {
+    let anything = Reach::Anything { git_calls: Vec::new(), in_background: false };
+    let mut intent = Intent { way: Way::Command, reach: anything, goes_on: call.is_in_background, places: Vec::new() };
+    match &call.tool {
+        Tool::Change { .. } => {
+            (intent.way, intent.reach) = (Way::Tool, Reach::Nothing);
+            if let Some(write) = context.tool_target() {
+                intent.add(context, &write.project.root.dir.join(&write.file), true);
+            }
+        }
+        Tool::Bash(command) => context.effects(command).into_iter().for_each(|effects| intent.follow(context, effects)),
+        _ => {}
+    }
+    if intent.reach != Reach::Nothing {
+        intent.place(context.home.clone());
+        intent.place(context.working_project());
+    }
+    intent
+}
+
+impl Intent {
+    fn follow(&mut self, context: &Context<'_>, effects: &Effects) {
+        let runs_others = effects.runs_others || !effects.own_commands.is_empty();
+        self.goes_on |= effects.leaves_running;
+        self.reach = if !effects.runs_programs && !runs_others {
+            Reach::Nothing
+        // A named mode never hears a call end, so there git would excuse all that follows.
+        } else if !runs_others && context.mode == Mode::Hook && history::only_brings(&effects.git_calls) {
+            Reach::Git
+        } else {
+            Reach::Anything { git_calls: effects.git_calls.clone(), in_background: false }
+        };
+        proposed::writes(effects).into_iter().for_each(|(target, _)| self.add(context, target, true));
+        effects.operands.iter().for_each(|operand| self.add(context, &path::resolve(operand), false));
+        if commands::loosening(effects).is_some() {
+            let root = &context.working_project().root;
+            GUARD_FILES.iter().for_each(|name| self.add(context, &path::resolve(&root.dir.join(name)), true));
+        }
+    }
+
+    fn add(&mut self, context: &Context<'_>, target: &Path, is_written: bool) {
+        let project = context.twin_holding(target).unwrap_or_else(|| context.working_project());
+        let Some(file) = look::watched_as(&project.root, target) else { return };
+        if is_written {
+            self.place(project).writes.insert(file);
+        } else if target.is_file() {
+            self.place(project).mentions.push(file);
+        }
+    }
+
+    fn place(&mut self, project: Rc<Project>) -> &mut Footprint {
+        let at = self.places.iter().position(|place| Rc::ptr_eq(&place.project, &project)).unwrap_or_else(|| {
+            self.places.push(Footprint { project, writes: BTreeSet::new(), mentions: Vec::new() });
+            self.places.len() - 1
+        });
+        &mut self.places[at]
+    }
+}

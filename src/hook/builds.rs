@@ -1,0 +1,169 @@
+//! Runs the formatter and the tests at Stop and, where asked, the compiler and the formatter after a write.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::work::Work;
+use super::{Context, Mode, acts};
+use crate::build::{self, Answer, Build, Gate, Turn};
+use crate::claude::{Agent, EventKind, Running, Tool, ToolCall};
+use crate::policy::Policy;
+use crate::policy::build::Compile;
+use crate::project::Project;
+use crate::report::{Refusal, Verdict, words};
+use crate::state::Writers;
+use crate::workspace::path;
+
+const MOST_OTHERS_SHOWN: usize = 3;
+
+pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
+    let event = context.event;
+    let writes_code = || context.file_write().is_some_and(|write| build::may_be_built(&write.file));
+    match (&event.kind, context.mode, &event.agent.id) {
+        (EventKind::AfterBatch(calls), Mode::Hook, _) => after_batch(context, calls, verdict)?,
+        (EventKind::AfterTool(_), Mode::Check | Mode::Format, _) => after_write(context, verdict)?,
+        (EventKind::AfterTool(_), _, Some(id)) if writes_code() => Writers::of(&context.session()?).start(id)?,
+        (EventKind::SubagentStart, _, Some(id)) if is_executor(context.home.policy_in_force(), &event.agent) => {
+            Writers::of(&context.session()?).start(id)?;
+        }
+        (EventKind::SubagentStop, _, Some(id)) if verdict.refusals.is_empty() => {
+            Writers::of(&context.session()?).end(id);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Whether the tests were put off until a later Stop.
+pub fn at_stop(context: &Context<'_>, work: &Work, running: Option<&Running>, verdict: &mut Verdict) -> Result<bool> {
+    let (project, policy) = (&work.project, policy_of(&work.project, verdict));
+    let files: Vec<String> = work.changes.iter().map(|change| change.path.clone()).collect();
+    let tests = policy.tests.enabled && context.mode != Mode::Format;
+    if tests && !files.is_empty() && has_writer(running, policy, &Writers::of(&context.session()?)) {
+        if files.iter().any(|file| build::may_be_built(file)) {
+            verdict.tell_person("archhook will run the tests once the subagent that writes code is done.");
+        }
+        return Ok(true);
+    }
+    let turn = Turn { since: work.since, ..turn_of(context) };
+    let before = |file: &str| {
+        let at = work.changes.binary_search_by(|change| change.path.as_str().cmp(file)).ok()?;
+        Some(work.changes[at].before().text().ok()??.to_owned())
+    };
+    for build in Build::all(&project.root, policy).iter().filter(|build| files.iter().any(|it| build.may_read(it))) {
+        let gate = Gate::new(build, &turn);
+        if policy.format.enabled && context.mode != Mode::Tests {
+            verdict.contain("the formatting", |verdict| format(context, project, &gate, &files, verdict));
+        }
+        let Some(answer) = tests.then(|| gate.at_stop(&files, &before)).transpose()?.flatten() else { continue };
+        verdict.test_outcome = Some(answer.word().into());
+        if let Some(red) = tell(answer, verdict) {
+            let advice = "Fix the cause before you stop. Do not delete, disable or skip a test to get past this.";
+            verdict.refuse(Refusal::new("tests", format!("archhook: {red}\n{advice}{}", changed_by_others(work))));
+        }
+    }
+    Ok(false)
+}
+
+/// The tests see the whole tree, so a failure may not be the agent's.
+fn changed_by_others(work: &Work) -> String {
+    let files = work.unheard.iter().map(|change| &change.path).chain(&work.of_others);
+    let files: Vec<_> = files.filter(|file| build::may_be_built(file)).collect();
+    if files.is_empty() {
+        return String::new();
+    }
+    let listed = words::lines(&files, MOST_OTHERS_SHOWN);
+    format!("\nSomeone else changed these meanwhile. If the cause lies there, leave it and say so:\n{listed}")
+}
+
+fn format(
+    context: &Context<'_>,
+    project: &Project,
+    gate: &Gate<'_>,
+    files: &[String],
+    verdict: &mut Verdict,
+) -> Result<()> {
+    let sources: Vec<String> = files.iter().filter(|file| build::is_source(file)).cloned().collect();
+    if !sources.is_empty() && build::has_formatter(project) {
+        acts::formatting(context, project, &sources, || gate.format(&sources))??.map(|answer| tell(answer, verdict));
+    }
+    Ok(())
+}
+
+/// A broken personal file must not switch the team's gate off.
+fn policy_of<'a>(project: &'a Project, verdict: &mut Verdict) -> &'a Policy {
+    project.personal_policy().unwrap_or_else(|faults| {
+        verdict.tell_person(format!("archhook ignores your personal overrides: {}", words::lines(faults, 1)));
+        project.policy_in_force()
+    })
+}
+
+fn is_executor(policy: &Policy, agent: &Agent) -> bool {
+    agent.name.as_ref().and_then(|name| policy.agent_classes.member(name)).is_some_and(|member| member.class.executor)
+}
+
+fn has_writer(running: Option<&Running>, policy: &Policy, writers: &Writers) -> bool {
+    let is_young = |age: Duration| age < Duration::from_mins(policy.tests.writer_agent_max_minutes.into());
+    // A workflow's subagents are not listed.
+    if running.is_none_or(|running| running.has_workflow) && writers.youngest().is_some_and(is_young) {
+        return true;
+    }
+    running.iter().flat_map(|running| &running.subagents).any(|agent| {
+        let age = agent.id.as_ref().and_then(|id| writers.age(id));
+        age.or(is_executor(policy, agent).then_some(Duration::ZERO)).is_some_and(is_young)
+    })
+}
+
+fn after_batch(context: &Context<'_>, calls: &[ToolCall], verdict: &mut Verdict) -> Result<()> {
+    let mut written = Vec::new();
+    for call in calls {
+        if let Tool::Change { path, .. } = &call.tool
+            && build::is_source(&path.to_string_lossy())
+        {
+            written.extend(Some(path::resolve(&context.cwd.join(path))).filter(|file| file.is_file()));
+        }
+    }
+    let Some(project) = written.first().and_then(|file| context.project_holding(file)) else { return Ok(()) };
+    let policy = policy_of(&project, verdict);
+    if policy.build.compile != Compile::Batch {
+        return Ok(());
+    }
+    let files: Vec<String> = written.iter().filter_map(|file| project.root.relative(file)).collect();
+    for build in Build::all(&project.root, policy) {
+        let answer = Gate::new(&build, &turn_of(context)).compile(&files)?;
+        if let Some(red) = answer.and_then(|answer| tell(answer, verdict)) {
+            verdict.tell_model(format!("archhook: {red}"));
+        }
+    }
+    Ok(())
+}
+
+/// `check` and `format`, registered on their own.
+fn after_write(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
+    let write = context.file_write().filter(|write| build::is_source(&write.file) && verdict.refusals.is_empty());
+    let Some(write) = write else { return Ok(()) };
+    let (policy, files, turn) = (policy_of(&write.project, verdict), [write.file.clone()], turn_of(context));
+    for build in Build::all(&write.project.root, policy) {
+        let gate = Gate::new(&build, &turn);
+        if context.mode == Mode::Format && policy.format.enabled {
+            // The guard's act for this write is still open, and takes the formatter's change in.
+            gate.format(&files)?.map(|answer| tell(answer, verdict));
+        } else if context.mode == Mode::Check
+            && let Some(red) = gate.compile(&files)?.and_then(|answer| tell(answer, verdict))
+        {
+            verdict.refuse(Refusal::new("compile", format!("archhook: {red}")));
+        }
+    }
+    Ok(())
+}
+
+fn turn_of(context: &Context<'_>) -> Turn {
+    Turn { since: None, prompt_id: context.event.prompt_id.clone(), started: context.started }
+}
+
+/// Passes on what is for the person, and returns what is for the agent.
+fn tell(answer: Answer, verdict: &mut Verdict) -> Option<String> {
+    answer.for_person.into_iter().for_each(|notice| verdict.tell_person(notice));
+    answer.red
+}

@@ -1,0 +1,74 @@
+//! What applies while the policy or the rules cannot be read: what last could be, or else the defaults.
+
+use std::io;
+use std::path::Path;
+
+use super::Project;
+use crate::checks::boundaries::Rules;
+use crate::policy::{self, Policy, Version};
+use crate::state::{self, last_good};
+use crate::workspace::{AUDIT_DIR, POLICY_FILE, RULES_FILE, glob, path, text};
+
+impl Project {
+    pub fn policy_in_force(&self) -> &Policy {
+        let last_good = || policy::parse(POLICY_FILE, &self.last_good(POLICY_FILE)).unwrap_or_default();
+        self.policy().unwrap_or_else(|_| self.stand_in_policy.get_or_init(last_good))
+    }
+
+    pub fn rules_in_force(&self) -> &Rules {
+        // It may be the extensions alone that are broken.
+        let last_good = || {
+            let rules = self.load(RULES_FILE, Rules::parse).or_else(|_| Rules::parse(&self.last_good(RULES_FILE)));
+            rules.unwrap_or_default()
+        };
+        self.rules().unwrap_or_else(|_| self.stand_in_rules.get_or_init(last_good))
+    }
+
+    pub(super) fn last_good(&self, file: &str) -> String {
+        if self.is_enforcing { last_good::read(&self.root, file) } else { String::new() }
+    }
+
+    pub fn keep_last_good(&self) -> io::Result<()> {
+        for (file, is_good) in [(POLICY_FILE, self.policy().is_ok()), (RULES_FILE, self.rules().is_ok())] {
+            if is_good {
+                last_good::keep(&self.root, file, &text::read(&self.root.guard_file(file))?.unwrap_or_default())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the person must know if the project cannot be enforced as it is written.
+    pub fn trouble(&self) -> Option<String> {
+        if let Some(required) = self.needs_newer_version() {
+            return Some(format!(
+                "archhook {} is older than this project's required_version {required}: some checks may be off until \
+                 you upgrade it.",
+                Version::current()
+            ));
+        }
+        let fault = *self.faults().first()?;
+        let stand_in = if self.last_good(&fault.path).is_empty() { "without it" } else { "by its last good version" };
+        Some(format!("archhook refuses writes until this is repaired, and checks the rest {stand_in}: {fault}"))
+    }
+
+    /// Whether `guard.secret_paths` covers the root-relative `file`.
+    pub fn is_secret(&self, file: &str) -> bool {
+        glob::list_covers(&self.policy_in_force().guard.secret_paths, file)
+    }
+
+    /// Whether `project_config` lists the root-relative `file`.
+    pub fn is_persons_file(&self, file: &str) -> bool {
+        self.policy_in_force().project_config.files.iter().any(|(_, owned)| {
+            let base = if owned.base == "audit" { AUDIT_DIR } else { "" };
+            path::is_same(file, &path::join(base, owned.path.trim_start_matches("./")))
+        })
+    }
+
+    pub fn is_sweep_exempt(&self, file: &str) -> bool {
+        glob::list_covers(&self.policy_in_force().guard.sweep_exempt, file) || self.is_persons_file(file)
+    }
+
+    pub fn holds_state_at(&self, target: &Path) -> bool {
+        state::folder(&self.root).is_ok_and(|state| target.starts_with(state))
+    }
+}
