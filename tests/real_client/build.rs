@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::projects::{self, ORDER, Tool};
-use crate::rig::script::{bash, edit, read, say};
+use crate::rig::script::{background_agent, bash, edit, read, say, tool};
 use crate::rig::{MAIN, Session};
 use crate::support::Scratch;
 
@@ -46,4 +48,41 @@ fn maven_holds_a_broken_test() {
 #[test]
 fn gradle_holds_a_broken_test() {
     a_broken_test_holds_the_turn_until_it_is_fixed(Tool::Gradle);
+}
+
+#[test]
+fn a_pull_over_the_persons_edit_and_a_subagents_message_hide_no_broken_test() {
+    let project = projects::sample("single", Tool::Maven, &[]);
+    project.archhook(&["init"]).succeeds();
+    let teammate = format!("git switch -qc theirs && sed -i '1i // theirs' {ORDER} && git commit -qam theirs");
+    let who = "git config user.name Test && git config user.email test@example.com";
+    project.sh(&format!("{who} && git add -A && git commit -qm init && {teammate} && git switch -q main")).succeeds();
+    project.sh(&format!("echo '// mine' >> {ORDER}")).succeeds();
+    projects::warm_up(&project);
+    let sent = project.home.join("sent");
+    let steps = [
+        bash("git pull -q --rebase --autostash . theirs"),
+        read(ORDER),
+        edit(ORDER, "price * quantity", "price + quantity"),
+        background_agent("general-purpose", "HELPER: read the POM, and report"),
+        bash(&format!("until test -e {}; do sleep 0.2; done; sleep 2", sent.display())),
+        say("Done."),
+        edit(ORDER, "price + quantity", "quantity * price"),
+        say("Fixed."),
+    ];
+    let message = tool("SendMessage", json!({"to": "main", "summary": "The POM", "message": "I have read the POM."}));
+    let outcome = session(&project, Tool::Maven)
+        .turn("Pull, then change the total", steps)
+        .subagent("HELPER", [message, bash(&format!("touch {}", sent.display()))])
+        .run();
+
+    let of_main = outcome.requests.iter().filter(|request| request.thread.as_deref() == Some(MAIN));
+    let heard: Vec<String> = of_main.map(|request| request.news.concat()).collect();
+    let first = |text: &str| heard.iter().position(|news| news.contains(text)).unwrap_or_else(|| panic!("{heard:#?}"));
+    assert!(first("<agent-message") < first("OrderTest.total"));
+    let [held] = outcome.stop_feedback(MAIN)[..] else { panic!("{:?}", outcome.hooks) };
+    assert!(held.contains("OrderTest.total") && held.contains("OrderTest.java:10"), "{held}");
+    assert_eq!(outcome.system_messages, [""; 0]);
+    let order = project.read(ORDER);
+    assert!(["// theirs", "// mine", "quantity * price"].iter().all(|line| order.contains(line)), "{order}");
 }

@@ -63,6 +63,14 @@ pub fn skill(name: &str) -> Step {
     tool("Skill", json!({"skill": name}))
 }
 
+/// Starts a subagent that goes on in the background. `task` holds the marker of its script.
+pub fn background_agent(agent_type: &str, task: &str) -> Step {
+    tool(
+        "Agent",
+        json!({"subagent_type": agent_type, "description": "Task", "prompt": task, "run_in_background": true}),
+    )
+}
+
 /// Starts a subagent and waits for it. `task` holds the marker of its script.
 pub fn agent(agent_type: &str, task: &str) -> Step {
     let input = json!({"subagent_type": agent_type, "description": "Task", "prompt": task, "run_in_background": false});
