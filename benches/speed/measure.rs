@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::project::{ARCHHOOK, Policy, Project};
 
+/// One run in this many is added at the start, and not counted.
 const WARM_UP: usize = 10;
 
 /// The runs are also judged in this many consecutive parts, whose disagreement shows how noisy the machine is.
@@ -16,8 +17,7 @@ const PARTS: usize = 5;
 
 pub struct Row {
     pub name: &'static str,
-    /// A command line, run in the row's project.
-    pub yardstick: &'static [&'static str],
+    pub yardstick: Yardstick,
     /// The highest acceptable ratio to the yardstick.
     pub target: f64,
     pub runs: usize,
@@ -25,12 +25,21 @@ pub struct Row {
     pub prepare: fn(&Project) -> Result<Trial>,
 }
 
+pub enum Yardstick {
+    /// A command line, run in the row's project.
+    Command(&'static [&'static str]),
+    /// archhook itself, in a project that this prepares with a tenth of the work.
+    Tenth(fn(&Project) -> Result<Trial>),
+}
+
+/// What happens before a run, off the clock. It is given the run's number.
+pub type Step = Box<dyn Fn(&Project, usize) -> Result<()>>;
+
 /// One run of archhook. It must answer the same way every time, and write nothing to stderr.
 pub struct Trial {
-    pub args: &'static [&'static str],
     pub stdin: String,
-    pub exit_code: i32,
     pub expected_stdout: fn(&str) -> bool,
+    pub before_each: Step,
 }
 
 pub struct Figures {
@@ -56,28 +65,42 @@ pub fn measure(row: &Row, policy: Policy) -> Result<Figures> {
     let trial = (row.prepare)(&project)?;
     // Setting the folder on each command could cost a `fork`, which would pad both times and flatter the ratio.
     std::env::set_current_dir(project.root())?;
-    let mut archhook = project.command(ARCHHOOK, trial.args)?;
-    archhook.env("CLAUDE_PROJECT_DIR", project.root());
-    let mut yardstick = project.command(row.yardstick[0], &row.yardstick[1..])?;
+    let mut yardstick: Box<dyn FnMut(usize) -> Result<f64>> = match row.yardstick {
+        Yardstick::Command(line) => {
+            let mut command = project.command(line[0], &line[1..])?;
+            Box::new(move |_| {
+                let run = spawn(&mut command, "")?;
+                ensure!(run.exit_code == Some(0), "the yardstick failed: {run:?}");
+                Ok(run.seconds)
+            })
+        }
+        Yardstick::Tenth(prepare) => {
+            let small = Project::new(policy)?;
+            let trial = prepare(&small)?;
+            Box::new(move |number| time(&small, &trial, number))
+        }
+    };
 
     // Taking turns exposes both to the same changes in the machine's load.
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-    for _ in 0..WARM_UP + row.runs {
-        let run = spawn(&mut archhook, &trial.stdin)?;
-        let expected = run.exit_code == Some(trial.exit_code) && (trial.expected_stdout)(&run.stdout);
-        ensure!(expected && run.stderr.is_empty(), "archhook gave an unexpected answer: {run:?}");
-        ours.push(run.seconds);
-
-        let run = spawn(&mut yardstick, "")?;
-        ensure!(run.exit_code == Some(0), "the yardstick failed: {run:?}");
-        theirs.push(run.seconds);
+    let (mut ours, mut theirs, warm_up) = (Vec::new(), Vec::new(), row.runs / WARM_UP);
+    for number in 0..warm_up + row.runs {
+        ours.push(time(&project, &trial, number)?);
+        theirs.push(yardstick(number)?);
     }
     std::env::set_current_dir(std::env::temp_dir())?;
 
-    let (ours, theirs, part) = (&ours[WARM_UP..], &theirs[WARM_UP..], row.runs.div_ceil(PARTS));
+    let (ours, theirs, part) = (&ours[warm_up..], &theirs[warm_up..], row.runs.div_ceil(PARTS));
     let ratios = ours.chunks(part).zip(theirs.chunks(part)).map(|(ours, theirs)| median(ours) / median(theirs));
     let spread = ratios.fold((f64::MAX, f64::MIN), |(low, high), ratio| (low.min(ratio), high.max(ratio)));
     Ok(Figures { archhook: median(ours), yardstick: median(theirs), spread })
+}
+
+fn time(project: &Project, trial: &Trial, number: usize) -> Result<f64> {
+    (trial.before_each)(project, number)?;
+    let run = spawn(project.command(ARCHHOOK, &["hook"])?.env("CLAUDE_PROJECT_DIR", project.root()), &trial.stdin)?;
+    let expected = run.exit_code == Some(0) && (trial.expected_stdout)(&run.stdout);
+    ensure!(expected && run.stderr.is_empty(), "archhook gave an unexpected answer: {run:?}");
+    Ok(run.seconds)
 }
 
 #[derive(Debug)]

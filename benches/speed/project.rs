@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -73,7 +73,7 @@ impl Project {
         Ok(())
     }
 
-    fn commit(&self) -> Result<()> {
+    pub fn commit(&self) -> Result<()> {
         self.run("git", &["add", "--all"])?;
         let who = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"];
         self.run("git", &[&who[..], &["commit", "--quiet", "--message", "Files"]].concat())
@@ -92,12 +92,21 @@ impl Project {
     }
 
     pub fn prompt(&self, text: &str) -> Result<()> {
-        let mut event = tempfile::tempfile()?;
-        event.write_all(self.event("UserPromptSubmit", json!({"prompt": text})).as_bytes())?;
-        event.rewind()?;
-        let output = self.command(ARCHHOOK, &["hook"])?.current_dir(self.root()).stdin(event).output()?;
-        ensure!(output.status.success() && output.stdout.is_empty(), "the prompt was not taken: {output:?}");
+        self.send("UserPromptSubmit", json!({"prompt": text}))
+    }
+
+    /// Sends an event that must get no answer.
+    pub fn send(&self, name: &str, fields: Value) -> Result<()> {
+        let output = self.answer(name, fields)?;
+        ensure!(output.status.success() && output.stdout.is_empty(), "{name} was not taken: {output:?}");
         Ok(())
+    }
+
+    pub fn answer(&self, name: &str, fields: Value) -> Result<Output> {
+        let mut event = tempfile::tempfile()?;
+        event.write_all(self.event(name, fields).as_bytes())?;
+        event.rewind()?;
+        Ok(self.command(ARCHHOOK, &["hook"])?.current_dir(self.root()).stdin(event).output()?)
     }
 
     /// An event as Claude Code sends it, with `fields` added to those that all events have.

@@ -3,28 +3,53 @@
 #![allow(clippy::unnecessary_wraps, reason = "all rows have one signature")]
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::measure::{Row, Trial};
+use crate::measure::{Row, Trial, Yardstick};
 use crate::project::{ARCHHOOK, Project};
 
-const TRUE: &[&str] = &["/bin/true"];
-const GIT_STATUS: &[&str] = &["git", "status", "--porcelain"];
+const TRUE: Yardstick = Yardstick::Command(&["/bin/true"]);
+const GIT_STATUS: Yardstick = Yardstick::Command(&["git", "status", "--porcelain"]);
 const ORDER: &str = "src/main/java/com/acme/domain/model/Order.java";
 
 pub const ROWS: &[Row] = &[
     Row { name: "idle event", yardstick: TRUE, target: 2.0, runs: 1000, prepare: idle_event },
     Row { name: "write verdict", yardstick: TRUE, target: 3.0, runs: 1000, prepare: write_verdict },
     Row { name: "shell verdict", yardstick: TRUE, target: 3.0, runs: 1000, prepare: shell_verdict },
+    Row { name: "write that passes", yardstick: TRUE, target: 3.0, runs: 1000, prepare: passing_write },
+    Row { name: "command that passes", yardstick: TRUE, target: 3.0, runs: 1000, prepare: passing_command },
     Row { name: "refuse 200 lines of Java", yardstick: TRUE, target: 5.0, runs: 1000, prepare: refuse_java },
     Row { name: "refuse a skill file", yardstick: TRUE, target: 4.0, runs: 1000, prepare: refuse_skill },
     Row { name: "tool event, trail on", yardstick: TRUE, target: 4.0, runs: 1000, prepare: audited_event },
     Row { name: "prompt, 11,000 files", yardstick: GIT_STATUS, target: 1.5, runs: 50, prepare: prompt },
     Row { name: "Stop, 11,000 files", yardstick: GIT_STATUS, target: 1.5, runs: 50, prepare: stop },
+    Row { name: "after a script, 11,000 files", yardstick: GIT_STATUS, target: 1.5, runs: 50, prepare: after_script },
+    Row {
+        name: "10,000 accepted files touched",
+        yardstick: Yardstick::Tenth(|project| accepted_files_touched(project, 1_000)),
+        target: 12.0,
+        runs: 3,
+        prepare: |project| accepted_files_touched(project, 10_000),
+    },
+    Row {
+        name: "20,000 new files",
+        yardstick: Yardstick::Tenth(|project| new_files(project, 2_000)),
+        target: 12.0,
+        runs: 3,
+        prepare: |project| new_files(project, 20_000),
+    },
 ];
 
 fn hook(stdin: String, expected_stdout: fn(&str) -> bool) -> Trial {
-    Trial { args: &["hook"], stdin, exit_code: 0, expected_stdout }
+    Trial { stdin, expected_stdout, before_each: Box::new(|_, _| Ok(())) }
+}
+
+fn script() -> Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": "./generate"}})
+}
+
+fn stopping(project: &Project) -> String {
+    project.event("Stop", json!({"background_tasks": []}))
 }
 
 fn is_stray(answer: &str) -> bool {
@@ -75,13 +100,82 @@ fn prompt(project: &Project) -> Result<Trial> {
     Ok(hook(project.event("UserPromptSubmit", json!({"prompt": "What does this do?"})), str::is_empty))
 }
 
+fn passing_write(project: &Project) -> Result<Trial> {
+    project.prompt("Change the application")?;
+    let input =
+        json!({"file_path": project.root().join("src/main/java/com/acme/App.java"), "content": "class App {}\n"});
+    Ok(hook(project.pre_tool_use("Write", &input), str::is_empty))
+}
+
+fn passing_command(project: &Project) -> Result<Trial> {
+    project.prompt("Run the tests")?;
+    Ok(hook(project.pre_tool_use("Bash", &json!({"command": "./mvnw -q test | tail -20"})), str::is_empty))
+}
+
 fn stop(project: &Project) -> Result<Trial> {
     project.grow()?;
-    project.prompt("Write some notes")?;
-    for name in ["a", "b", "c"] {
-        project.write(&format!("notes/{name}.md"), "Changed in the turn\n")?;
-    }
-    Ok(hook(project.event("Stop", json!({"background_tasks": []})), str::is_empty))
+    let write_notes = |project: &Project, number| {
+        project.prompt("Write some notes")?;
+        for file in ["notes/a.md", "notes/b.md", "notes/c.md"] {
+            let content = format!("Turn {number} in {file}\n");
+            let call = json!({"tool_name": "Write", "tool_input": {"file_path": project.root().join(file), "content": content}});
+            project.send("PreToolUse", call.clone())?;
+            project.write(file, &content)?;
+            project.send("PostToolUse", call)?;
+        }
+        Ok(())
+    };
+    Ok(Trial { before_each: Box::new(write_notes), ..hook(stopping(project), str::is_empty) })
+}
+
+fn after_script(project: &Project) -> Result<Trial> {
+    project.grow()?;
+    project.prompt("Generate the notes")?;
+    let generate = |project: &Project, number| {
+        project.send("PreToolUse", script())?;
+        project.write("notes/a.md", &format!("Run {number}\n"))
+    };
+    Ok(Trial { before_each: Box::new(generate), ..hook(project.event("PostToolUse", script()), str::is_empty) })
+}
+
+/// The script's end is not heard, so that Stop does all of the work: finding the changes, and judging them.
+fn accepted_files_touched(project: &Project, count: usize) -> Result<Trial> {
+    let write_all = move |project: &Project, comment: &str| {
+        (0..count).try_for_each(|class| {
+            let package = format!("com.acme.domain.model.p{}", class / 50);
+            let source =
+                format!("package {package};\n\nimport org.springframework.Bean;\n\nclass C{class} {{}}\n{comment}");
+            project.write(&format!("src/main/java/{}/C{class}.java", package.replace('.', "/")), &source)
+        })
+    };
+    write_all(project, "")?;
+    // The build is no part of this.
+    project.write(".claude/archhook.local.json", r#"{"tests": {"enabled": false}}"#)?;
+    project.run(ARCHHOOK, &["baseline", "--grow"])?;
+    let touch_all = move |project: &Project, number| {
+        project.commit()?;
+        project.prompt("Add a licence to each file")?;
+        project.send("PreToolUse", script())?;
+        write_all(project, &format!("// Licence {number}\n"))
+    };
+    Ok(Trial { before_each: Box::new(touch_all), ..hook(stopping(project), str::is_empty) })
+}
+
+fn new_files(project: &Project, count: usize) -> Result<Trial> {
+    let install = move |project: &Project, number| {
+        std::fs::remove_dir_all(project.root().join("node_modules")).ok();
+        project.answer("Stop", json!({}))?;
+        project.prompt("/new-feature")?;
+        project.send("PreToolUse", script())?;
+        (0..count).try_for_each(|file| {
+            project.write(&format!("node_modules/m{}/f{file}.js", file / 20), &format!("// {file} of {number}\n"))
+        })
+    };
+    Ok(Trial { before_each: Box::new(install), ..hook(stopping(project), is_swept) })
+}
+
+fn is_swept(answer: &str) -> bool {
+    answer.contains("\"block\"") && answer.contains("node_modules/m0/f0.js (new)")
 }
 
 /// 200 lines.

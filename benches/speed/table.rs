@@ -1,6 +1,6 @@
 //! The results as text.
 
-use crate::measure::{Figures, Row};
+use crate::measure::{Figures, Row, Yardstick};
 use crate::project::Policy;
 
 pub fn heading() -> String {
@@ -13,7 +13,10 @@ pub fn line(row: &Row, policy: Policy, figures: &Figures) -> String {
     columns([
         &format!("{} ({policy:?})", row.name),
         &milliseconds(figures.archhook),
-        &row.yardstick[..row.yardstick.len().min(2)].join(" "),
+        &match row.yardstick {
+            Yardstick::Command(line) => line[..line.len().min(2)].join(" "),
+            Yardstick::Tenth(_) => "a tenth".into(),
+        },
         &milliseconds(figures.yardstick),
         &format!("{:.2}x", figures.ratio()),
         &format!("{low:.2}-{high:.2}"),
@@ -23,5 +26,5 @@ pub fn line(row: &Row, policy: Policy, figures: &Figures) -> String {
 }
 
 fn columns([name, ours, yardstick, theirs, ratio, spread, target, result]: [&str; 8]) -> String {
-    format!("{name:<32} {ours:>10}  {yardstick:<12} {theirs:>10} {ratio:>7} {spread:>12} {target:>7}  {result}")
+    format!("{name:<38} {ours:>10}  {yardstick:<12} {theirs:>10} {ratio:>7} {spread:>12} {target:>7}  {result}")
 }
