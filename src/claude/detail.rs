@@ -1,4 +1,4 @@
-//! What an event says besides the facts that sensors decide on: the words for the audit trail. A field
+//! What an event says besides the facts that checks decide on: the words for the audit trail. A field
 //! of an unexpected type counts as absent, so that none of this can keep an event from being judged.
 
 use serde::Deserialize;

@@ -1,11 +1,11 @@
-//! The one shape in which every sensor says that something is wrong.
+//! The one shape in which every check says that something is wrong.
 
 use std::cmp::Ordering;
 use std::fmt;
 
 use serde::Serialize;
 
-/// A kind of finding. Each sensor keeps a table of these.
+/// A kind of finding. Each check keeps a table of these.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Check {
     /// Stable: people filter on it.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::Snapshot;
 use crate::workspace::store;
 
-const MOST_BYTES: u64 = 48 << 20;
+const MOST_BYTES: u64 = 40 << 20;
 /// So that a heap of new files leaves room for those that are worked on.
 const MOST_SPARE_BYTES: u64 = 32 << 20;
 /// What the smallest copy counts as, which bounds their number and the time to make them.
