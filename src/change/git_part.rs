@@ -9,7 +9,7 @@ use super::contents::Contents;
 use super::history::{self, Diff, History};
 use super::lines;
 use super::look::{Claim, Look};
-use crate::state::{Reach, Revision, Room};
+use crate::state::{Revision, Room};
 use crate::workspace::{path, text};
 
 impl Look<'_> {
@@ -36,11 +36,10 @@ impl Look<'_> {
 
     /// What a program wrote and git then took out of the tree, to a stash or another branch, may come back.
     pub fn claim_what_was_put_away(&self) -> Vec<Claim> {
-        let uses_git =
-            |reach: &Reach| matches!(reach, Reach::Anything { git_calls, .. } if history::rewrites_tree(git_calls));
         let (contents, mut claims) = (self.contents(), Vec::new());
         // Only such an act has had a look just before it, so that what it put away is not the person's.
-        let histories = self.histories.values().filter(|_| self.acts.iter().any(|act| uses_git(&act.reach)));
+        let histories =
+            self.histories.values().filter(|_| self.acts.iter().any(|act| history::rewrites_tree(&act.reach)));
         for (history, (file, diffs)) in
             histories.flat_map(|history| history.put_away().map(move |away| (history, away)))
         {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use crate::state::{Blob, Listing, Mark};
+use crate::state::{Blob, Listing, Mark, Reach};
 use crate::workspace::{Checkout, Root, git, path};
 
 /// What git keeps in its folder while it waits for conflicts to be resolved or for a commit, and what that brought.
@@ -72,8 +72,9 @@ pub fn only_brings(calls: &[Vec<String>]) -> bool {
     calls.iter().all(|call| is_among(call, &RECORDING) || is_among(call, &BRINGING))
 }
 
-pub fn rewrites_tree(calls: &[Vec<String>]) -> bool {
-    calls.iter().any(|call| !is_among(call, &RECORDING))
+/// Whether an act runs both a program and git that may change files.
+pub fn rewrites_tree(reach: &Reach) -> bool {
+    matches!(reach, Reach::Anything { git_calls, .. } if git_calls.iter().any(|call| !is_among(call, &RECORDING)))
 }
 
 fn is_among(call: &[String], names: &[&str]) -> bool {

@@ -1,7 +1,7 @@
 //! A look at the tree: what differs from the last look goes into the account of whoever was at work then.
 //!
 //! There is a look at each prompt, after each program that the agent runs, and at Stop. In between, events only
-//! append notes, so that no tool call waits for git.
+//! append memos, so that no tool call waits for git.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -55,31 +55,31 @@ pub(super) struct Look<'a> {
 pub fn look<R>(project: &Project, between: &Between<'_>, then: impl FnOnce(&mut Book) -> R) -> Result<R> {
     let journal = Journal::open(&project.root)?;
     let mut book = journal.book()?;
-    let notes = journal.notes(&book);
-    advance(project, between, &journal.copies, &mut book, notes)?;
+    let memos = journal.memos(&book);
+    advance(project, between, &journal.copies, &mut book, memos)?;
     let result = then(&mut book);
     let ignored = book.sight.as_ref().map(|sight| sight.ignored.clone()).unwrap_or_default();
     journal.save(&mut book, |file| !is_under(&ignored, file) && !project.is_secret(file))?;
     Ok(result)
 }
 
-/// Notes of what the root-relative `files` hold now, but for build output.
+/// Memos of what the root-relative `files` hold now, but for build output.
 pub fn glance<'a>(project: &Project, copies: &Copies, files: impl IntoIterator<Item = &'a String>) -> Vec<Memo> {
-    let (root, mut notes) = (&project.root, Vec::new());
+    let (root, mut memos) = (&project.root, Vec::new());
     for file in files.into_iter().filter(|file| ignored::build_folder(root, file).is_none()) {
         let is_ignored = status::leaves_root(root, file) || ignored::may_be_ignored(root, file);
         if !(is_ignored && ignored::is_output(file)) {
             let room = if is_ignored || project.is_secret(file) { Room::None } else { Room::All };
             let place = place(root, file);
             let version = Revision::of_file(&place, None, copies, room);
-            notes.push(Memo::Saw {
+            memos.push(Memo::Saw {
                 file: file.clone(),
                 version,
                 written: written(root, &place, SystemTime::UNIX_EPOCH),
             });
         }
     }
-    notes
+    memos
 }
 
 /// The path under which a look knows the file at the resolved `target`.
@@ -98,10 +98,10 @@ pub(super) fn advance(
     between: &Between<'_>,
     copies: &Copies,
     book: &mut Book,
-    notes: Vec<Memo>,
+    memos: Vec<Memo>,
 ) -> Result<()> {
     let (root, taken) = (&project.root, SystemTime::now());
-    // A worktree may have been removed, while its notes still count.
+    // A worktree may have been removed, while its memos still count.
     let is_there = root.dir.exists();
     let marks = book.sight.as_ref().map(|sight| &sight.marks);
     let status = if is_there { Status::of(root, marks)? } else { Status::default() };
@@ -110,14 +110,14 @@ pub(super) fn advance(
         marks: status.marks.clone(),
         dirty: BTreeMap::new(),
         ignored: status.ignored.clone(),
-        crowded: Vec::new(),
+        unwatched: Vec::new(),
         local_hooks: String::new(),
     });
     let acts = std::mem::take(&mut book.acts);
     let (histories, latest, claims) = Default::default();
     let mut look = Look { project, between, copies, then, status, histories, acts, latest, claims };
-    look.read_histories(&notes)?;
-    for note in notes {
+    look.read_histories(&memos)?;
+    for note in memos {
         if let Memo::Began(act) = &note {
             book.account(&act.session).acted = Some(act.heard);
         }
@@ -132,7 +132,7 @@ pub(super) fn advance(
         look.claims.retain(|claim| claim.file != settings || claim.origin.way == Way::Tool);
     }
     look.subtract_git();
-    let Status { marks, ignored, crowded, .. } = look.status;
+    let Status { marks, ignored, unwatched, .. } = look.status;
     let is_still = |(repo, then): (&String, &Mark)| marks.get(repo).is_some_and(|now| now.is_at(then));
     if !look.then.marks.iter().all(is_still) {
         book.accounts.values_mut().for_each(|account| account.has_git_moved = true);
@@ -141,13 +141,13 @@ pub(super) fn advance(
         book.account(&session).add(&file, before, after, &origin);
     }
     book.acts = look.acts;
-    book.sight = Some(Sight { taken, marks, dirty, ignored, crowded, local_hooks });
+    book.sight = Some(Sight { taken, marks, dirty, ignored, unwatched, local_hooks });
     Ok(())
 }
 
 impl Look<'_> {
-    fn read_histories(&mut self, notes: &[Memo]) -> Result<()> {
-        let noted = notes.iter().filter_map(|note| if let Memo::Began(act) = note { Some(act) } else { None });
+    fn read_histories(&mut self, memos: &[Memo]) -> Result<()> {
+        let noted = memos.iter().filter_map(|note| if let Memo::Began(act) = note { Some(act) } else { None });
         let acts: Vec<&Act> = self.acts.iter().chain(noted).collect();
         if acts.is_empty() && !matches!(self.between, Between::Calls { .. }) {
             return Ok(());

@@ -82,7 +82,7 @@ fn removed_lately(root: &Root, file: &str) -> Vec<(String, String)> {
     for (old, steps) in book.accounts.values().flat_map(|account| &account.steps) {
         last_seen.extend(steps.last().map(|step| (old.clone(), step.before.clone())));
     }
-    for note in journal.notes(&book) {
+    for note in journal.memos(&book) {
         if let Memo::Saw { file: old, version: version @ Revision::Seen(_), .. } = note {
             last_seen.insert(old, version);
         }

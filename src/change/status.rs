@@ -22,8 +22,8 @@ pub struct Status {
     pub dirty: BTreeMap<String, Option<Blob>>,
     /// Files and folders. Those that are no build output, such as `.env`, are among `dirty` too.
     pub ignored: BTreeSet<String>,
-    /// Folders with too many new files. They are among `ignored`.
-    pub crowded: Vec<String>,
+    /// The folders among `ignored` that git does not ignore, each with why it is there.
+    pub unwatched: Vec<String>,
 }
 
 impl Status {
@@ -33,8 +33,11 @@ impl Status {
         let mut repos = if root.checkout.is_some() { vec![String::new()] } else { Vec::new() };
         while let Some(repo) = repos.pop() {
             let known = earlier.and_then(|marks| marks.get(&repo));
-            let inner = status.add_repository(root, &repo, known.map(|mark| &mark.listing))?;
-            repos.extend(inner.into_iter().filter(|folder| is_own_repository(root, folder)));
+            match status.add_repository(root, &repo, known.map(|mark| &mark.listing)) {
+                Ok(inner) => repos.extend(inner.into_iter().filter(|folder| is_own_repository(root, folder))),
+                Err(cause) if repo.is_empty() => return Err(cause),
+                Err(cause) => status.give_up(repo, &format!("{cause:#}")),
+            }
         }
         status.thin_out();
         status.add_guard_files(root);
@@ -129,10 +132,14 @@ impl Status {
         let mut untracked: usize = crowds.iter().map(|(files, _)| files).sum();
         while let Some((files, folder)) = crowds.pop_if(|_| untracked > MOST_UNTRACKED) {
             untracked -= files;
-            self.ignored.insert(folder.clone());
-            self.crowded.push(folder);
+            self.dirty.retain(|file, in_head| in_head.is_some() || top_folder(file) != folder);
+            self.give_up(folder, "it holds too many files that git neither tracks nor ignores");
         }
-        self.dirty.retain(|file, in_head| in_head.is_some() || !self.crowded.iter().any(|it| it == top_folder(file)));
+    }
+
+    fn give_up(&mut self, folder: String, why: &str) {
+        self.unwatched.push(format!("{folder}: {why}"));
+        self.ignored.insert(folder);
     }
 
     /// How many untracked files each folder at the top holds.

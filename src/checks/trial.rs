@@ -1,14 +1,12 @@
 //! Runs one check on texts alone: no process, no repository.
 
-use anyhow::Result;
-
 use super::{Action, Scene};
 use crate::change::{Change, Origin, Way};
 use crate::policy::{Phase, Standing, Territory};
 use crate::project::Project;
 use crate::report::Verdict;
 
-pub type Check = fn(&Scene<'_>, &mut Verdict) -> Result<()>;
+pub type Check = fn(&Scene<'_>, &mut Verdict);
 
 pub struct Trial {
     pub project: Project,
@@ -41,7 +39,7 @@ impl Trial {
     pub fn judge(&self, check: Check, action: Action<'_>) -> Verdict {
         let mut verdict = Verdict::default();
         let scene = Scene { action, home: &self.project, project: &self.project, changes: &self.changes };
-        check(&scene, &mut verdict).unwrap();
+        check(&scene, &mut verdict);
         verdict
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Context, Mode, books, phases};
-use crate::change::look::{self, Between};
+use crate::change::look;
 use crate::change::{Origin, Way, history, proposed};
 use crate::checks::commands;
 use crate::claude::{EventKind, Tool, ToolCall};
@@ -58,20 +58,19 @@ fn begin(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Resul
     let intent = intent(context, call);
     for place in &intent.places {
         books::enter(context, &place.project)?;
-        if matches!(&intent.reach, Reach::Anything { git_calls, .. } if history::rewrites_tree(git_calls)) {
-            // Git writes the person's uncommitted lines anew, or discards them, so afterwards their time tells nothing.
-            let (session, unheard) = (context.session()?.id(), phases::unheard(context, verdict));
-            look::look(&place.project, &Between::Calls { session: &session, origin: &unheard }, |_| ())?;
+        // Git writes the person's uncommitted lines anew, or discards them, so afterwards their time tells nothing.
+        if history::rewrites_tree(&intent.reach) || Journal::peek(&place.project.root)?.is_full() {
+            books::look(context, &place.project, verdict, |_| ())?;
         }
         let mut act = act(context, &id, &intent, place, verdict)?;
         if context.mode == Mode::Hook {
             (act.began, act.is_waiting) = (context.started, !verdict.questions.is_empty());
         }
-        let (journal, mut notes) = (Journal::open(&place.project.root)?, Vec::new());
-        notes.extend((context.mode == Mode::Hook).then(|| Memo::Ended(id.clone())));
-        notes.extend(look::glance(&place.project, &journal.copies, place.writes.iter().chain(&place.mentions)));
-        notes.push(Memo::Began(act));
-        journal.note(&notes)?;
+        let (journal, mut memos) = (Journal::open(&place.project.root)?, Vec::new());
+        memos.extend((context.mode == Mode::Hook).then(|| Memo::Ended(id.clone())));
+        memos.extend(look::glance(&place.project, &journal.copies, place.writes.iter().chain(&place.mentions)));
+        memos.push(Memo::Began(act));
+        journal.note(&memos)?;
     }
     Ok(())
 }
@@ -92,10 +91,8 @@ fn end(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<
             note_done(&place.project, act)?;
             continue;
         }
-        let (session, unheard) = (act.session.clone(), phases::unheard(context, verdict));
         Journal::open(&place.project.root)?.note(&[Memo::Began(act)])?;
-        let between = Between::Calls { session: &session, origin: &unheard };
-        look::look(&place.project, &between, |book| book.end_act(&id, intent.goes_on))?;
+        books::look(context, &place.project, verdict, |book| book.end_act(&id, intent.goes_on))?;
     }
     Ok(())
 }
@@ -103,8 +100,10 @@ fn end(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<
 /// For an act that has written its files and nothing else, which needs no look.
 fn note_done(project: &Project, act: Act) -> Result<()> {
     let (journal, id) = (Journal::open(&project.root)?, act.id.clone());
-    let seen = look::glance(project, &journal.copies, &act.files);
-    Ok(journal.note(&[Memo::Began(act)].into_iter().chain(seen).chain([Memo::Ended(id)]).collect::<Vec<_>>())?)
+    let mut memos = look::glance(project, &journal.copies, &act.files);
+    memos.insert(0, Memo::Began(act));
+    memos.push(Memo::Ended(id));
+    Ok(journal.note(&memos)?)
 }
 
 /// Runs the formatter, whose changes to the root-relative `files` go with the agent's.
@@ -112,9 +111,9 @@ pub fn formatting<T>(context: &Context<'_>, project: &Project, files: &[String],
     let origin = Origin { agent_id: None, territory: None, way: Way::Formatter };
     let act = Act::new("formatter", &context.session()?.id(), origin, files.iter().cloned().collect());
     let journal = Journal::open(&project.root)?;
-    let mut notes = look::glance(project, &journal.copies, files);
-    notes.push(Memo::Began(act.clone()));
-    journal.note(&notes)?;
+    let mut memos = look::glance(project, &journal.copies, files);
+    memos.push(Memo::Began(act.clone()));
+    journal.note(&memos)?;
     drop(journal);
     let result = run();
     note_done(project, act).map(|()| result)
@@ -137,9 +136,9 @@ fn note_all<'a>(
     calls: impl IntoIterator<Item = &'a ToolCall>,
     note: fn(String) -> Memo,
 ) -> Result<()> {
-    let notes: Vec<Memo> = calls.into_iter().filter_map(|call| id(context, call)).map(note).collect();
-    if !notes.is_empty() {
-        books::checkouts(context)?.iter().try_for_each(|project| Journal::open(&project.root)?.note(&notes))?;
+    let memos: Vec<Memo> = calls.into_iter().filter_map(|call| id(context, call)).map(note).collect();
+    if !memos.is_empty() {
+        books::checkouts(context)?.iter().try_for_each(|project| Journal::open(&project.root)?.note(&memos))?;
     }
     Ok(())
 }

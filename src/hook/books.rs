@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::{Context, Mode};
+use super::{Context, Mode, phases};
 use crate::change::look::{self, Between};
 use crate::change::upgrade;
 use crate::claude::{EventKind, Tool};
 use crate::project::Project;
 use crate::report::Verdict;
-use crate::state;
+use crate::state::{self, Account, Book, Copies, Journal};
 
 /// Before anything is judged.
 pub fn catch_up(context: &Context<'_>, verdict: &mut Verdict) {
@@ -54,6 +54,31 @@ pub fn checkouts(context: &Context<'_>) -> Result<Vec<Rc<Project>>> {
     let worktrees = context.session()?.worktrees()?;
     let twins = worktrees.iter().filter_map(|dir| context.home.root.twin_at(dir));
     Ok(twins.map(|root| context.project_at(root)).chain([context.home.clone()]).collect())
+}
+
+/// A look in the middle of this session's turn. `then` may use the book before it is stored.
+pub fn look<R>(
+    context: &Context<'_>,
+    project: &Project,
+    verdict: &mut Verdict,
+    then: impl FnOnce(&mut Book) -> R,
+) -> Result<R> {
+    let (session, unheard) = (context.session()?.id(), phases::unheard(context, verdict));
+    look::look(project, &Between::Calls { session: &session, origin: &unheard }, then)
+}
+
+/// Changes the session's account without a look. `change` says whether it changed anything.
+pub fn amend(
+    context: &Context<'_>,
+    project: &Project,
+    change: impl FnOnce(&mut Account, &Copies) -> bool,
+) -> Result<()> {
+    let journal = Journal::open(&project.root)?;
+    let mut book = journal.book()?;
+    if change(book.account(&context.session()?.id()), &journal.copies) {
+        journal.amend(&book)?;
+    }
+    Ok(())
 }
 
 /// The home checkout has had its look at the prompt. Any other gets one before the session first writes there.

@@ -14,6 +14,7 @@ mod phases;
 mod restore;
 mod settings;
 mod stop;
+mod sweep;
 mod table;
 mod work;
 
@@ -62,7 +63,8 @@ pub fn judge(event: &Event, mode: Mode) -> Verdict {
 fn judge_and_record(context: &Context<'_>, verdict: &mut Verdict) {
     books::catch_up(context, verdict);
     match &context.event.kind {
-        EventKind::Stop(_) | EventKind::SubagentStop => stop::judge(context, verdict),
+        EventKind::Stop(running) => stop::of_main_thread(context, running.as_ref(), verdict),
+        EventKind::SubagentStop => stop::of_subagent(context, verdict),
         _ => call::judge(context, verdict),
     }
     for duty in table::DUTIES.iter().filter(|duty| context.mode.runs(duty.modes)) {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::work::{self, Work};
-use super::{Context, Mode, stop};
+use super::{Context, Mode, sweep};
 use crate::change::restore::{self, Undone};
 use crate::change::upgrade;
 use crate::claude::sample::Sample;
@@ -28,7 +28,7 @@ pub fn restore(
     let mut verdict = Verdict::default();
     let all = work::gather(&context, |_, _| {}, &mut verdict)?;
     ensure!(verdict.unchecked.is_empty(), "{}", verdict.unchecked.join("\n"));
-    let asked = stop::run_sweep(&context, &all, &mut verdict);
+    let asked = sweep::run(&context, &all, &mut verdict);
     let mut outcomes = Vec::new();
     for work @ Work { project, .. } in &all {
         let journal = Journal::open(&project.root)?;

@@ -25,7 +25,7 @@ pub struct Row {
     pub when: &'static [When],
     /// The named modes that run it.
     pub modes: &'static [Mode],
-    pub check: fn(&Scene<'_>, &mut Verdict) -> Result<()>,
+    pub check: fn(&Scene<'_>, &mut Verdict),
 }
 
 #[rustfmt::skip]
@@ -69,7 +69,10 @@ pub fn rows(mode: Mode, when: When) -> impl Iterator<Item = &'static Row> {
 impl Row {
     pub fn run(&self, scenes: &[Scene<'_>], verdict: &mut Verdict) {
         for scene in scenes {
-            verdict.contain(self.name, |verdict| (self.check)(scene, verdict));
+            verdict.contain(self.name, |verdict| {
+                (self.check)(scene, verdict);
+                Ok(())
+            });
         }
     }
 }
@@ -89,10 +92,9 @@ mod tests {
                 verdict.refuse(Refusal::new("a", "before the bug"));
                 panic!("index 7")
             }),
-            row("second", |_, _| anyhow::bail!("no disk")),
+            row("second", |_, verdict| _ = verdict.contain::<()>("a file", |_| anyhow::bail!("no disk"))),
             row("third", |_, verdict| {
                 verdict.refuse(Refusal::new("c", "after it"));
-                Ok(())
             }),
         ];
         let (project, mut verdict) = (Project::of_texts("", ""), Verdict::default());
@@ -100,6 +102,6 @@ mod tests {
             row.run(&[Scene { action: Action::Write, home: &project, project: &project, changes: &[] }], &mut verdict);
         }
         assert_eq!(verdict.reasons(), ["before the bug", "after it"]);
-        assert_eq!(verdict.unchecked, ["first: a bug in archhook: index 7", "second: no disk"]);
+        assert_eq!(verdict.unchecked, ["first: a bug in archhook: index 7", "a file: no disk"]);
     }
 }

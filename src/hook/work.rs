@@ -8,8 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Result, ensure};
 
 use super::call::{self, ByProject};
-use super::{Context, Mode, books, phases};
-use crate::change::look::{self, Between};
+use super::{Context, Mode, books};
 use crate::change::owed::Owed;
 use crate::change::{Change, Origin, Way};
 use crate::claude::EventKind;
@@ -45,51 +44,49 @@ pub fn gather(context: &Context<'_>, with_book: impl Fn(&mut Book, &str), verdic
     if is_on_its_own && Journal::peek(home)?.book()?.accounts.get(&id).is_none_or(|own| own.prompted.is_none()) {
         return Ok(vec![since_head(context.working_project())?]);
     }
-    let (unheard, mut looked) = (phases::unheard(context, verdict), Vec::new());
+    let mut looked = Vec::new();
     for project in books::checkouts(context)? {
-        let look = |verdict: &mut Verdict| {
-            look::look(&project, &Between::Calls { session: &id, origin: &unheard }, |book| {
-                with_book(book, &id);
-                for folder in book.sight.iter().flat_map(|sight| &sight.crowded) {
-                    verdict.tell_once(format!(
-                        "archhook does not watch {folder}: it holds too many files that git neither tracks nor ignores."
-                    ));
-                }
-                Looked {
-                    project: project.clone(),
-                    account: book.account(&id).clone(),
-                    of_others: book.owed_by_others(&id),
-                }
-            })
+        let read = |book: &mut Book| {
+            with_book(book, &id);
+            let unwatched = book.sight.as_ref().map(|sight| sight.unwatched.clone()).unwrap_or_default();
+            let (account, of_others) = (book.account(&id).clone(), book.owed_by_others(&id));
+            (Looked { project: project.clone(), account, of_others }, unwatched)
         };
-        looked.extend(verdict.contain("the turn's changes", look));
+        let seen = verdict.contain("the turn's changes", |verdict| books::look(context, &project, verdict, read));
+        let Some((one, unwatched)) = seen else { continue };
+        unwatched.iter().for_each(|what| verdict.tell_once(format!("archhook does not watch {what}")));
+        looked.push(one);
     }
-    let prompted = looked.iter().filter_map(|looked| looked.account.prompted).max();
-    let has_acted = looked.iter().any(|looked| looked.account.acted >= prompted);
-    let mut all = Vec::new();
-    for own in looked.iter().filter(|own| own.project.root.dir.exists()) {
-        // What was done in a worktree may have been merged at home.
-        let is_home = Rc::ptr_eq(&own.project, &context.home);
-        let counted: Vec<&Looked> =
-            looked.iter().filter(|other| is_home || Rc::ptr_eq(&other.project, &own.project)).collect();
-        let accounts: Vec<&Account> = counted.iter().map(|other| &other.account).collect();
-        let copies = counted.iter().map(|other| Ok(Journal::peek(&other.project.root)?.copies));
-        let owed = Owed::new(&own.project.root, &accounts, copies.collect::<Result<_>>()?)?;
-        let is_agents = |origin: &Origin| is_agents(context, origin);
-        let is_swept = prompted.is_some() && matches!(context.event.kind, EventKind::Stop(_));
-        let rest = if is_swept { owed.changes(|origin| !is_agents(origin)) } else { Vec::new() };
-        let (suspect, unheard) = rest.into_iter().partition(|change| is_suspect(context.mode, has_acted, change));
-        all.push(Work {
-            project: own.project.clone(),
-            since: accounts.iter().map(|account| account.since).min(),
-            changes: owed.changes(is_agents),
-            unheard,
-            suspect,
-            of_others: own.of_others.clone(),
-            owed,
-        });
+    let standing = looked.iter().filter(|own| own.project.root.dir.exists());
+    Ok(standing.filter_map(|own| verdict.contain("the turn's changes", |_| work_in(context, own, &looked))).collect())
+}
+
+fn work_in(context: &Context<'_>, own: &Looked, all: &[Looked]) -> Result<Work> {
+    // What was done in a worktree may have been merged at home.
+    let counted = if Rc::ptr_eq(&own.project, &context.home) { all } else { std::slice::from_ref(own) };
+    let (mut accounts, mut copies) = (Vec::new(), Vec::new());
+    for Looked { project, account, .. } in counted {
+        accounts.push(account);
+        copies.push(Journal::peek(&project.root)?.copies);
     }
-    Ok(all)
+    let owed = Owed::new(&own.project.root, &accounts, copies)?;
+
+    let prompted = all.iter().filter_map(|looked| looked.account.prompted).max();
+    let has_acted = all.iter().any(|looked| looked.account.acted >= prompted);
+    let mut rest = Vec::new();
+    if prompted.is_some() && matches!(context.event.kind, EventKind::Stop(_)) {
+        rest = owed.changes(|origin| !is_agents(context, origin));
+    }
+    let (suspect, unheard) = rest.into_iter().partition(|change| is_suspect(context.mode, has_acted, change));
+    Ok(Work {
+        project: own.project.clone(),
+        since: accounts.iter().map(|account| account.since).min(),
+        changes: owed.changes(|origin| is_agents(context, origin)),
+        unheard,
+        suspect,
+        of_others: own.of_others.clone(),
+        owed,
+    })
 }
 
 fn is_agents(context: &Context<'_>, origin: &Origin) -> bool {

@@ -36,8 +36,8 @@ pub struct Sight {
     pub dirty: BTreeMap<String, Revision>,
     /// Files and folders that are not watched.
     pub ignored: BTreeSet<String>,
-    /// Those among `ignored` that hold too many new files.
-    pub crowded: Vec<String>,
+    /// Those among `ignored` that git does not ignore, each with the reason.
+    pub unwatched: Vec<String>,
     /// A digest of what the local settings say about hooks.
     pub local_hooks: String,
 }
@@ -218,6 +218,9 @@ impl Book {
             now.filter(|_| account.steps.values().flatten().all(|step| step.progress == Progress::Shelved))
         {
             ((account.since, account.head), account.has_git_moved) = (now, false);
+        }
+        if account.steps.is_empty() {
+            account.origins.clear();
         }
         account.steps.is_empty()
     }

@@ -1,4 +1,4 @@
-//! One checkout's book, notes and copies, under one lock.
+//! One checkout's book, memos and copies, under one lock.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -12,7 +12,9 @@ use crate::workspace::{Root, store};
 
 const BOOK: &str = "book.json";
 /// A line for each event. They share the version of the book.
-const NOTES: &str = "notes.jsonl";
+const MEMOS: &str = "memos.jsonl";
+
+const MOST_MEMO_BYTES: u64 = 2 << 20;
 
 pub struct Journal {
     pub copies: Copies,
@@ -43,17 +45,22 @@ impl Journal {
         !self.dir.join(BOOK).exists()
     }
 
-    pub fn note(&self, notes: &[Memo]) -> io::Result<()> {
+    pub fn note(&self, memos: &[Memo]) -> io::Result<()> {
         // The newline comes first, so that a line torn by a kill spoils no other.
-        let line = format!("\n{}", serde_json::to_string(&(SystemTime::now(), notes))?);
-        File::options().create(true).append(true).open(self.dir.join(NOTES))?.write_all(line.as_bytes())
+        let line = format!("\n{}", serde_json::to_string(&(SystemTime::now(), memos))?);
+        File::options().create(true).append(true).open(self.dir.join(MEMOS))?.write_all(line.as_bytes())
     }
 
-    /// Whether a note may speak of the act `id`, or the book. Neither is parsed.
+    /// Whether so many memos have piled up that a look must take them in.
+    pub fn is_full(&self) -> bool {
+        self.dir.join(MEMOS).metadata().is_ok_and(|memos| memos.len() > MOST_MEMO_BYTES)
+    }
+
+    /// Whether a memo may speak of the act `id`, or the book. Neither is parsed.
     pub fn mentions(&self, id: &str) -> bool {
         let holds =
             |name: &&str| memchr::memmem::find(&fs::read(self.dir.join(name)).unwrap_or_default(), id.as_bytes());
-        [NOTES, BOOK].iter().any(|name| holds(name).is_some())
+        [MEMOS, BOOK].iter().any(|name| holds(name).is_some())
     }
 
     /// A damaged book is an error once, and then starts anew.
@@ -67,29 +74,29 @@ impl Journal {
     }
 
     /// Those that `book` has not taken in.
-    pub fn notes(&self, book: &Book) -> Vec<Memo> {
+    pub fn memos(&self, book: &Book) -> Vec<Memo> {
         let looked = book.sight.as_ref().map(|sight| sight.taken).filter(|taken| *taken <= SystemTime::now());
         let mut all = Vec::new();
-        for line in fs::read(self.dir.join(NOTES)).unwrap_or_default().split(|byte| *byte == b'\n') {
+        for line in fs::read(self.dir.join(MEMOS)).unwrap_or_default().split(|byte| *byte == b'\n') {
             match serde_json::from_slice::<(SystemTime, Vec<Memo>)>(line) {
-                Ok((at, notes)) if Some(at) > looked => all.extend(notes),
+                Ok((at, memos)) if Some(at) > looked => all.extend(memos),
                 _ => {}
             }
         }
         all
     }
 
-    /// Stores a book that has taken all notes in. Only the copies that it needs, of files that `may_copy`, stay.
+    /// Stores a book that has taken all memos in. Only the copies that it needs, of files that `may_copy`, stay.
     pub fn save(&self, book: &mut Book, may_copy: impl Fn(&str) -> bool) -> io::Result<()> {
         book.trim();
         self.amend(book)?;
-        fs::remove_file(self.dir.join(NOTES)).ok();
+        fs::remove_file(self.dir.join(MEMOS)).ok();
         let versions = book.versions().filter(|(file, _)| may_copy(file));
         self.copies.keep_only(&versions.filter_map(|(_, version)| version.digest()).collect::<HashSet<_>>());
         Ok(())
     }
 
-    /// Stores a change to the accounts, and leaves the notes for the next look.
+    /// Stores a change to the accounts, and leaves the memos for the next look.
     pub fn amend(&self, book: &Book) -> io::Result<()> {
         record::write(&self.dir.join(BOOK), book)
     }

@@ -91,7 +91,7 @@ pub fn read(session: &Session) -> io::Result<Vec<OldTurn>> {
                 marks: [(String::new(), then.history)].into(),
                 dirty: files.map(|(file, seen)| (file, seen.map_or(Revision::Nothing, Revision::Seen))).collect(),
                 ignored: then.ignored,
-                crowded: Vec::new(),
+                unwatched: Vec::new(),
                 local_hooks: String::new(),
             },
             root: then.root,

@@ -8,8 +8,7 @@ use crate::change::{Change, Content};
 use crate::checks::{MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let covered = |change: &Change| change.exists && change.is_in_project();
     let (mut offenders, mut added) = (Vec::new(), Vec::new());
     scene.each(verdict, |change, verdict| {
@@ -31,7 +30,7 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
         Ok(())
     });
     if offenders.is_empty() {
-        return Ok(());
+        return;
     }
     // A baseline that cannot be read accepts nothing; `check` reports it.
     let baseline = scan::baseline(scene.project).unwrap_or_default();
@@ -51,7 +50,6 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
         );
         verdict.refuse(Refusal::of_findings(&findings, reason));
     }
-    Ok(())
 }
 
 /// All that the file breaks, and the names among that which it did not break before, here or where it was moved from.

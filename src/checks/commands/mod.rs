@@ -19,8 +19,7 @@ const HARMLESS_FLAGS: &[&str] = &["--dry-run", "--help", "-h"];
 /// Taken as default branches whatever the remote says.
 const USUAL_DEFAULTS: &[&str] = &["main", "master"];
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let policy = scene.home.policy_in_force();
     let refusals = match scene.action {
         Action::Read(target) => vec![secret_read(scene.home, target)],
@@ -37,7 +36,6 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
         _ => Vec::new(),
     };
     refusals.into_iter().flatten().for_each(|refusal| verdict.refuse(refusal));
-    Ok(())
 }
 
 fn force_push(effects: &Effects, guard: &Guard) -> Option<Refusal> {

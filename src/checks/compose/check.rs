@@ -8,18 +8,22 @@ use super::Gate;
 use crate::checks::{MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
-    let Some(gate) = Gate::of(scene.project)? else { return Ok(()) };
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
+    let added = verdict.contain("compose", |_| added_faults(scene));
+    report(added.unwrap_or_default(), verdict);
+}
+
+fn added_faults(scene: &Scene<'_>) -> Result<Vec<Finding>> {
+    let Some(gate) = Gate::of(scene.project)? else { return Ok(Vec::new()) };
     if !scene.changes.iter().any(|change| gate.reads(&change.path)) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let changed: HashMap<&str, _> = scene.changes.iter().map(|change| (change.path.as_str(), change)).collect();
     let earlier = |file: &str| match changed.get(file) {
         Some(change) => Ok(change.before().text()?.map(str::to_owned)),
         None => gate.read(file),
     };
-    report(gate.added_faults(&changed.keys().copied().collect::<Vec<_>>(), &earlier)?, verdict);
-    Ok(())
+    gate.added_faults(&changed.keys().copied().collect::<Vec<_>>(), &earlier)
 }
 
 /// Errors are for the agent, and warnings for the person.

@@ -1,15 +1,12 @@
 //! While the policy or the rules cannot be read, nothing is written but their repair.
 
-use anyhow::Result;
-
 use super::Scene;
 use crate::report::{Refusal, Verdict, words};
 use crate::workspace::path;
 
 const MOST_FAULTS_SHOWN: usize = 3;
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let project = scene.project;
     for change in scene.changes.iter().filter(|change| change.is_in_project()) {
         // A binary that is too old may fail to read a sound policy, and no agent can fix that.
@@ -30,7 +27,6 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
             verdict.refuse(Refusal::new("policy-unreadable", reason));
         }
     }
-    Ok(())
 }
 
 #[cfg(test)]

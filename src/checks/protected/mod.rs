@@ -1,20 +1,16 @@
 //! Files that no writer may change on its own: those that decide what is enforced, and the person's.
 
-use anyhow::Result;
-
 use super::{MOST_SHOWN, Scene};
 use crate::change::{Change, Way};
 use crate::report::{Refusal, Verdict, words};
 use crate::workspace::{POLICY_FILE, env, path};
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     if scene.is_proposed() {
         scene.changes.iter().for_each(|change| judge_proposed(scene, change, verdict));
     } else {
         judge_swept(scene, verdict);
     }
-    Ok(())
 }
 
 fn judge_proposed(scene: &Scene<'_>, change: &Change, verdict: &mut Verdict) {

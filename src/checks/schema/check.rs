@@ -1,15 +1,12 @@
 //! Refuses a change that leaves an instruction file silently broken.
 
-use anyhow::Result;
-
 use super::checks::{CLASS, FILE_UNREADABLE, FRONTMATTER_CUT, FRONTMATTER_LOST};
 use super::{FileRole, findings_in};
 use crate::checks::{Action, MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 use crate::workspace::POLICY_FILE;
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let mut errors = Vec::new();
     scene.each(verdict, |change, _| {
         let role = FileRole::of(scene.project, &change.path).filter(|_| change.is_in_project());
@@ -38,7 +35,6 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
         let reason = format!("{heading}:\n{}\n{advice}", words::lines(&errors, MOST_SHOWN));
         verdict.refuse(Refusal::of_findings(&errors, reason));
     }
-    Ok(())
 }
 
 /// Leaves the errors that `after` has and `before` had not, so that a repair always passes.

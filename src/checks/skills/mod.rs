@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use super::{Action, Scene};
 use crate::claude::frontmatter;
 use crate::policy::{Member, Phase, Policy};
@@ -12,14 +10,12 @@ use crate::workspace::{Root, glob, text};
 
 const SKILLS_DIR: &str = ".claude/skills";
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     if let Action::CallSkill { name, phase } = scene.action
         && let Some(refusal) = refusal(name, phase, &scene.home.root, scene.home.policy_in_force())
     {
         verdict.refuse(refusal);
     }
-    Ok(())
 }
 
 /// The folder name of the skill that the client calls `name`, which may be the alias in its frontmatter.

@@ -16,8 +16,7 @@ use spec::{InUseCase, Steps};
 /// Each is a paragraph.
 const MOST_REFUSALS: usize = 3;
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let guard = &scene.project.policy_in_force().guard;
     let (mut statuses, mut refusals) = (HashMap::new(), Vec::<Refusal>::new());
     scene.each(verdict, |change, _| {
@@ -39,7 +38,6 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
         last.undo.extend(unsaid.into_iter().flat_map(|refusal| refusal.undo));
     }
     refusals.into_iter().for_each(|refusal| verdict.refuse(refusal));
-    Ok(())
 }
 
 fn judge(scene: &Scene<'_>, change: &Change, place: &InUseCase<'_>, frozen: Option<&str>) -> Result<Option<Refusal>> {

@@ -2,8 +2,6 @@
 
 mod place;
 
-use anyhow::Result;
-
 use super::{MOST_SHOWN, Scene};
 use crate::change::{Change, Way};
 use crate::policy::{self, Policy, Territory};
@@ -12,8 +10,7 @@ use crate::workspace::POLICY_FILE;
 
 const MOST_OWNERS_SHOWN: usize = 3;
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let mut strays: Vec<(&Territory, Vec<(String, &Change)>)> = Vec::new();
     for change in scene.changes {
         // A write that was announced has had its place judged.
@@ -35,7 +32,6 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
             stray_changes(territory, &changes, scene)
         });
     }
-    Ok(())
 }
 
 /// `files` are relative to the root, or absolute outside it.

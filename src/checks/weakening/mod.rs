@@ -1,13 +1,10 @@
 //! Tells the person of changes that make a build green by asking less of it.
 
-use anyhow::Result;
-
 use super::{MOST_SHOWN, Scene};
 use crate::build::weakening::{self, Edited};
 use crate::report::{Verdict, words};
 
-#[expect(clippy::unnecessary_wraps, reason = "every check has this signature")]
-pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
+pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let mut edits = Vec::new();
     scene.each(verdict, |change, _| {
         if weakening::concerns(&change.path) {
@@ -21,5 +18,4 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) -> Result<()> {
     if !found.is_empty() && scene.project.personal_policy().map_or(true, |policy| policy.tests.enabled) {
         verdict.tell_once(format!("archhook: the tests now ask less. This turn\n{}", words::lines(&found, MOST_SHOWN)));
     }
-    Ok(())
 }

@@ -49,8 +49,8 @@ fn a_hook_that_is_killed_in_mid_write_leaves_state_that_still_holds() {
         std::thread::sleep(Duration::from_millis(round * 2));
         hook.kill().and_then(|()| hook.wait()).unwrap();
     }
-    // What a kill leaves at worst: half a note, and half a copy.
-    let tear = r#"cd .git/archhook/trees/* && printf '\n[{"secs' >> notes.jsonl && printf ha > copies/0123"#;
+    // What a kill leaves at worst: half a memo, and half a copy.
+    let tear = r#"cd .git/archhook/trees/* && printf '\n[{"secs' >> memos.jsonl && printf ha > copies/0123"#;
     shop.sh(tear).succeeds();
     host.write("docs/b.md", "b").is_silent();
     assert_eq!(host.stop().refuses(COMPOSE).to_person, "");
