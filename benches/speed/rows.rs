@@ -17,7 +17,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "write verdict", yardstick: TRUE, target: 3.0, runs: 1000, prepare: write_verdict },
     Row { name: "shell verdict", yardstick: TRUE, target: 3.0, runs: 1000, prepare: shell_verdict },
     Row { name: "write that passes", yardstick: TRUE, target: 3.0, runs: 1000, prepare: passing_write },
-    Row { name: "command that passes", yardstick: TRUE, target: 3.0, runs: 1000, prepare: passing_command },
+    Row { name: "build command that passes", yardstick: TRUE, target: 3.0, runs: 1000, prepare: passing_command },
     Row { name: "refuse 200 lines of Java", yardstick: TRUE, target: 5.0, runs: 1000, prepare: refuse_java },
     Row { name: "refuse a skill file", yardstick: TRUE, target: 4.0, runs: 1000, prepare: refuse_skill },
     Row { name: "tool event, trail on", yardstick: TRUE, target: 4.0, runs: 1000, prepare: audited_event },

@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use super::Way;
 use super::contents::Contents;
-use super::history::{self, Diff, History};
+use super::history::{Diff, History};
 use super::lines;
-use super::look::{Claim, Look};
-use crate::state::{Revision, Room};
+use super::look::{self, Claim, Look};
+use super::writer::Writer;
+use crate::state::{Reach, Revision};
 use crate::workspace::{path, text};
 
 impl Look<'_> {
@@ -36,27 +37,24 @@ impl Look<'_> {
 
     /// What a program wrote and git then took out of the tree, to a stash or another branch, may come back.
     pub fn claim_what_was_put_away(&self) -> Vec<Claim> {
-        let (contents, mut claims) = (self.contents(), Vec::new());
-        // Only such an act has had a look just before it, so that what it put away is not the person's.
-        let histories =
-            self.histories.values().filter(|_| self.acts.iter().any(|act| history::rewrites_tree(&act.reach)));
-        for (history, (file, diffs)) in
-            histories.flat_map(|history| history.put_away().map(move |away| (history, away)))
-        {
-            let writer = self.writer(&file, SystemTime::now()).filter(|(_, origin)| origin.way != Way::Unheard);
-            let Some((session, origin)) = writer.filter(|_| history.brought(&file).next().is_some()) else { continue };
-            for [before, after] in diffs.iter().map(revisions) {
-                let dirty = self.latest.get(&file).or(self.then.dirty.get(&file));
+        // Only a script has had a look just before it, so that what it put away is not the person's.
+        if !self.acts.iter().any(|act| act.reach == Reach::Script) {
+            return Vec::new();
+        }
+        let (contents, mut candidates) = (self.contents(), Vec::new());
+        for history in self.histories.values() {
+            for (file, diff, in_head) in history.put_away() {
+                let Writer::Known(session, origin) = self.writer(&file, SystemTime::now(), true) else { continue };
+                let [before, after] = revisions(&diff);
+                let at_look = self.latest.get(&file).or(self.then.dirty.get(&file)).cloned();
                 let mut others: Vec<_> = history.brought_uncommitted(&file).map(revisions).collect();
-                others.extend(dirty.map(|dirty| [before.clone(), dirty.clone()]));
-                let mut claim =
-                    Claim { file: file.clone(), before, after, session: session.clone(), origin: origin.clone() };
-                if self.keep_own_part(&mut claim, &others, &contents).unwrap_or(false) {
-                    claims.push(claim);
-                }
+                others.push([before.clone(), at_look.unwrap_or_else(|| Revision::of_blob(in_head.as_ref()))]);
+                others.iter().flatten().chain([&after]).for_each(|revision| contents.expect(&file, revision));
+                candidates.push((Claim { file, before, after, session, origin }, others));
             }
         }
-        claims
+        candidates.retain_mut(|(claim, others)| self.keep_own_part(claim, others, &contents).unwrap_or(false));
+        candidates.into_iter().map(|(claim, _)| claim).collect()
     }
 
     fn contents(&self) -> Contents {
@@ -70,7 +68,7 @@ impl Look<'_> {
 
     /// Giving a merge up leaves no trace, but that its files are as in HEAD again.
     fn is_aborted(&self, Claim { file, origin, .. }: &Claim) -> bool {
-        let was_given_up = |history: &History| history.was_given_up && !history.committed.contains_key(file);
+        let was_given_up = |history: &History| history.was_given_up && !history.committed.contains(file);
         origin.way != Way::Tool && !self.status.dirty.contains_key(file) && self.history(file).is_some_and(was_given_up)
     }
 
@@ -87,7 +85,7 @@ impl Look<'_> {
         if lines::is_same(&Some(before), &own) {
             return Ok(false);
         }
-        let room = if self.project.is_secret(&claim.file) { Room::None } else { Room::All };
+        let room = look::room(self.project, &claim.file, false);
         match own.filter(|own| whole.is_some() || !own.is_empty()) {
             own if own == whole && !matches!(claim.after, Revision::Git(_)) => {}
             own => claim.after = own.map_or(Revision::Nothing, |own| Revision::Seen(self.copies.keep(&own, room))),

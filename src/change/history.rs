@@ -1,7 +1,7 @@
 //! What git did to one repository between two looks.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -40,21 +40,22 @@ pub struct Diff {
     pub new: Option<Blob>,
 }
 
-pub type Diffs = BTreeMap<String, Vec<Diff>>;
+type Diffs = BTreeMap<String, Vec<Diff>>;
 
 pub struct History {
     /// From the old HEAD to the new one.
     pub moved: BTreeMap<String, Diff>,
-    /// The commits of the working tree's own content, by path.
-    pub committed: Diffs,
+    /// The files in commits of the working tree's own content.
+    pub committed: BTreeSet<String>,
     /// Whether a merge or the like was under way at the earlier look, and is no more.
     pub was_given_up: bool,
     /// Ranges of commits: as HEAD moved, a stash took work away, or git stopped at a conflict.
     moves: Vec<String>,
     /// Ranges whose difference git may have put into the working tree, for a later commit or stash to take in.
     applied: Vec<String>,
-    /// Ranges for what the new stashes hold.
-    stashed: Vec<String>,
+    /// Ranges for what the new stashes hold, and the commits that HEAD has left.
+    put_away: Vec<String>,
+    old_head: String,
     diffs: [OnceCell<Diffs>; 2],
     dir: PathBuf,
     repo: String,
@@ -68,13 +69,24 @@ struct Move {
     is_commit: bool,
 }
 
-pub fn only_brings(calls: &[Vec<String>]) -> bool {
-    calls.iter().all(|call| is_among(call, &RECORDING) || is_among(call, &BRINGING))
+/// What a command can change that runs nothing but these calls of git in `root`.
+pub fn reach_of(calls: &[Vec<String>], root: &Root) -> Reach {
+    let runs_hooks = || calls.iter().any(|call| is_among(call, &["commit", "push"])) && git::has_hooks(root);
+    if !calls.iter().all(|call| is_among(call, &RECORDING) || is_among(call, &BRINGING)) || runs_hooks() {
+        Reach::Script
+    } else if calls.iter().all(|call| is_among(call, &RECORDING)) {
+        Reach::Nothing
+    } else {
+        Reach::Git
+    }
 }
 
-/// Whether an act runs both a program and git that may change files.
-pub fn rewrites_tree(reach: &Reach) -> bool {
-    matches!(reach, Reach::Anything { git_calls, .. } if git_calls.iter().any(|call| !is_among(call, &RECORDING)))
+/// Sets a new worktree's `mark` back to the commit that it was made at.
+pub(super) fn rewind(root: &Root, mark: &mut Mark) {
+    let reflog = root.checkout.as_ref().and_then(|checkout| reflog_after(checkout, 0)).unwrap_or_default();
+    if let Some(first) = reflog.split_inclusive('\n').next() {
+        (mark.head, mark.reflog_bytes) = (first.split(' ').nth(1).map(str::to_owned), first.len() as u64);
+    }
 }
 
 fn is_among(call: &[String], names: &[&str]) -> bool {
@@ -108,11 +120,12 @@ impl History {
         let own = Root::at(&root.dir.join(repo));
         let mut history = Self {
             moved: BTreeMap::new(),
-            committed: BTreeMap::new(),
+            committed: BTreeSet::new(),
             was_given_up: then.unfinished && !now.unfinished,
             moves: Vec::new(),
             applied: Vec::new(),
-            stashed: Vec::new(),
+            put_away: Vec::new(),
+            old_head: String::new(),
             diffs: Default::default(),
             dir: own.dir.clone(),
             repo: repo.to_owned(),
@@ -120,9 +133,10 @@ impl History {
         let (Some(checkout), Some(head)) = (&own.checkout, &now.head) else { return Ok(history) };
         let nothing = EMPTY_TREES[usize::from(head.len() > EMPTY_TREES[0].len())];
         let old_head = then.head.as_deref().unwrap_or(nothing);
+        old_head.clone_into(&mut history.old_head);
         for stash in now.all_stashes().filter(|id| !then.all_stashes().any(|old| old == *id)) {
             history.moves.extend([format!("{stash}..{stash}^"), format!("{stash}^3..{nothing}")]);
-            history.stashed.extend(applying(stash, nothing));
+            history.put_away.extend(applying(stash, nothing));
         }
         if old_head != head {
             history.moved = history.diff(&format!("{old_head}..{head}"))?.collect();
@@ -134,6 +148,10 @@ impl History {
             None => history.moves_by_date(old_head, head, looked)?,
         };
         history.follow(&moves)?;
+        if history.moves.is_empty() {
+            // Nothing has left the tree.
+            history.put_away.clear();
+        }
         // An autostash that meets a conflict is applied, and stays as an ordinary stash.
         let popped = then.stashes.iter().filter(|id| !now.stashes.contains(id));
         for stash in popped.chain(then.autostash.iter().filter(|_| then.autostash != now.autostash)) {
@@ -159,9 +177,19 @@ impl History {
         self.diffs[1].get_or_init(|| self.diff_all(&self.applied)).get(file).into_iter().flatten()
     }
 
-    /// What went from the working tree into a commit or a stash.
-    pub fn put_away(&self) -> impl Iterator<Item = (String, Vec<Diff>)> + use<> {
-        self.committed.clone().into_iter().chain(self.diff_all(&self.stashed))
+    /// What went from the working tree into a stash, or a commit that HEAD has left. Each file comes with that
+    /// change, and with what HEAD held at the earlier look.
+    pub fn put_away(&self) -> Vec<(String, Diff, Option<Blob>)> {
+        let mut all = Vec::new();
+        for range in &self.put_away {
+            let commit = range.rsplit("..").next().unwrap_or(range);
+            let since_look = self.diff_all(&[format!("{}..{commit}", self.old_head)]);
+            for (file, diff) in self.diff(range).into_iter().flatten() {
+                let Some([Diff { old, .. }]) = since_look.get(&file).map(Vec::as_slice) else { continue };
+                all.push((file, diff, old.clone()));
+            }
+        }
+        all
     }
 
     /// A rebase takes commits away and brings them back, so a run of moves counts as one.
@@ -172,9 +200,9 @@ impl History {
                 self.moves.push(format!("{old}..{new}"));
                 continue;
             }
-            for (file, diff) in self.diff(&format!("{old}..{new}"))? {
-                self.committed.entry(file).or_default().push(diff);
-            }
+            let range = format!("{old}..{new}");
+            self.committed.extend(self.diff(&range)?.map(|(file, _)| file));
+            self.put_away.push(range);
             // The commit that ends a merge holds the other side, and whatever resolved the conflicts.
             self.applied.push(format!("{old}...{new}^2"));
         }

@@ -8,47 +8,57 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::traces::Traces;
+
 const CONFLICT: &[u8] = b"<<<<<<<";
 
 /// A file's bytes, or `None` for no file.
 pub type Bytes = Option<Vec<u8>>;
 
-/// `now` without what is left in it of the change from `before` to `after`.
-pub fn undo(now: &Bytes, before: &Bytes, after: &Bytes) -> Bytes {
-    if is_same(now, after) {
-        return before.clone();
-    }
-    let (Some(current), Some(made)) = (now, after) else { return now.clone() };
-    let old = before.as_deref().unwrap_or_default();
-    if is_same(now, before) || [current, old, made].iter().any(|bytes| bytes.contains(&0)) {
-        return now.clone();
-    }
-    let undone = undo_lines(&split(current), &split(old), &split(made));
-    (before.is_some() || !undone.trim_ascii().is_empty()).then_some(undone)
+pub struct Undone {
+    pub bytes: Bytes,
+    /// Whether it lacks a line of the writer's that someone else has edited since. That will do for judging alone.
+    pub took_edited_lines: bool,
 }
 
-fn undo_lines(now: &[&[u8]], before: &[&[u8]], after: &[&[u8]]) -> Vec<u8> {
-    // An editor or a formatter may have indented the writer's lines anew.
-    let mut place = vec![None; after.len()];
-    for (_, from, to) in compare(after, now, <[u8]>::trim_ascii).filter(|(tag, ..)| *tag == DiffTag::Equal) {
-        from.zip(to).for_each(|(from, to)| place[from] = Some(to));
+/// `now` without what is left in it of the change from `before` to `after`.
+pub fn undo(now: &Bytes, before: &Bytes, after: &Bytes) -> Undone {
+    let exactly = |bytes: &Bytes| Undone { bytes: bytes.clone(), took_edited_lines: false };
+    if is_same(now, after) {
+        return exactly(before);
     }
+    let (Some(current), Some(made)) = (now, after) else { return exactly(now) };
+    let old = before.as_deref().unwrap_or_default();
+    if is_same(now, before) || [current, old, made].iter().any(|bytes| bytes.contains(&0)) {
+        return exactly(now);
+    }
+    let (undone, took_edited_lines) = undo_lines(&split(current), &split(old), &split(made));
+    Undone { bytes: (before.is_some() || !undone.trim_ascii().is_empty()).then_some(undone), took_edited_lines }
+}
+
+fn undo_lines(now: &[&[u8]], before: &[&[u8]], after: &[&[u8]]) -> (Vec<u8>, bool) {
     let (in_before, in_after, mut in_now) = (Tally::of(before), Tally::of(after), Tally::of(now));
-    let mut is_dropped = vec![false; now.len()];
-    let mut replaced = Vec::new();
+    let mut traces = Traces::new(after, now, |line| in_before.get(line) < in_now.get(line));
+    let (mut is_dropped, mut replaced, mut took_edited_lines) = (vec![false; now.len()], Vec::new(), false);
     let mut next = 0;
     for (tag, made, old) in compare(after, before, without_ending) {
-        let left: Vec<usize> = made.clone().filter_map(|line| place[line]).collect();
-        let start = left.first().copied().unwrap_or(next);
+        let mut left: Vec<usize> = made.clone().filter_map(|line| traces.in_place(line)).collect();
+        let (gap, start) = (next, left.first().copied().unwrap_or(next));
         next = left.last().map_or(next, |last| last + 1);
+        if tag == DiffTag::Equal {
+            continue;
+        }
+        left.extend(made.clone().filter_map(|line| traces.moved(line)));
         // A brace or a blank line that merely lines up with another proves nothing.
         let is_wordless = !after[made.clone()].iter().any(|line| has_words(line));
         let is_writers = |line: &[u8]| {
             let is_moved = in_after.get(line) <= in_before.get(line);
             (is_wordless || has_words(line)) && (is_moved || in_before.get(line) < in_now.get(line))
         };
-        if tag != DiffTag::Equal && (made.is_empty() || left.iter().any(|line| is_writers(now[*line]))) {
-            left.iter().for_each(|line| is_dropped[*line] = true);
+        let edited = traces.edited(made.clone(), &before[old.clone()], gap);
+        if made.is_empty() || !edited.is_empty() || left.iter().any(|line| is_writers(now[*line])) {
+            left.iter().chain(&edited).for_each(|line| is_dropped[*line] = true);
+            took_edited_lines |= !edited.is_empty();
             replaced.push((start, &before[old]));
         }
     }
@@ -65,7 +75,7 @@ fn undo_lines(now: &[&[u8]], before: &[&[u8]], after: &[&[u8]]) -> Vec<u8> {
         }
     }
     replaced.flat_map(|(_, old)| old).for_each(|line| push(&mut undone, line));
-    undone
+    (undone, took_edited_lines)
 }
 
 /// Whether `now` has every line that the change from `before` to `after` added.
@@ -75,26 +85,30 @@ pub fn holds_all(now: &Bytes, before: &Bytes, after: &Bytes) -> bool {
     after.0.iter().all(|(line, count)| *count <= before.get(line) || *count <= now.get(line))
 }
 
-/// How often each line occurs.
-struct Tally<'a>(HashMap<&'a [u8], usize>);
+/// How often each line occurs, however it is spaced.
+struct Tally(HashMap<Vec<u8>, usize>);
 
-impl<'a> Tally<'a> {
-    fn of(lines: &[&'a [u8]]) -> Self {
+impl Tally {
+    fn of(lines: &[&[u8]]) -> Self {
         let mut counts = HashMap::new();
-        lines.iter().for_each(|line| *counts.entry(line.trim_ascii()).or_default() += 1);
+        lines.iter().for_each(|line| *counts.entry(squeezed(line)).or_default() += 1);
         Self(counts)
     }
 
     fn get(&self, line: &[u8]) -> usize {
-        self.0.get(line.trim_ascii()).copied().unwrap_or_default()
+        self.0.get(&squeezed(line)).copied().unwrap_or_default()
     }
 
-    fn remove(&mut self, line: &'a [u8]) {
-        self.0.entry(line.trim_ascii()).and_modify(|count| *count -= 1);
+    fn remove(&mut self, line: &[u8]) {
+        self.0.entry(squeezed(line)).and_modify(|count| *count -= 1);
     }
 }
 
-fn compare(
+pub(super) fn squeezed(line: &[u8]) -> Vec<u8> {
+    line.iter().filter(|byte| !byte.is_ascii_whitespace()).copied().collect()
+}
+
+pub(super) fn compare(
     from: &[&[u8]],
     to: &[&[u8]],
     key: fn(&[u8]) -> &[u8],
@@ -103,7 +117,7 @@ fn compare(
     capture_diff_slices(Algorithm::Myers, &from, &to).into_iter().map(|op| op.as_tag_tuple())
 }
 
-fn has_words(line: &[u8]) -> bool {
+pub(super) fn has_words(line: &[u8]) -> bool {
     line.iter().any(|byte| !byte.is_ascii_punctuation() && !byte.is_ascii_whitespace())
 }
 
@@ -208,6 +222,7 @@ mod tests {
     fn only_the_writers_lines_are_taken_out() {
         for (before, after, now, undone, case) in [
             ("ab", "aXb", "aXTb", "aTb", "a teammate adds the next line"),
+            ("abc", "aXbc", "abcX", "abc", "an editor has sorted the lines"),
             ("ab", "aXb", "Tab", "Tab", "it was stashed"),
             ("abc", "aXc", "TaXcU", "TabcU", "a replacement"),
             ("abc", "aXc", "aPc", "aPc", "the person has rewritten the line"),
@@ -222,8 +237,19 @@ mod tests {
             ("ab", "-", "abT", "abT", "a removed file that is back"),
             ("ab", "aXb", "-", "-", "another has removed the file"),
         ] {
-            assert_eq!(undo(&file(now), &file(before), &file(after)), file(undone), "{case}");
+            assert_eq!(undo(&file(now), &file(before), &file(after)).bytes, file(undone), "{case}");
         }
+    }
+
+    #[test]
+    fn a_line_that_another_has_edited_is_the_writers_while_it_holds_all_that_they_added() {
+        let bytes = |line: &str| Some(format!("a\n{line}\nb\n").into_bytes());
+        let (before, after) = (bytes("class A {"), bytes("@lombok.Data class A {"));
+        for now in ["@lombok.Data final class A { // mine", "@lombok.Data\nclass A {"] {
+            let undone = undo(&bytes(now), &before, &after);
+            assert!(undone.took_edited_lines && undone.bytes == before, "{now}");
+        }
+        assert_eq!(undo(&bytes("@lombok.Value class A {"), &before, &after).bytes, bytes("@lombok.Value class A {"));
     }
 
     #[test]
@@ -246,7 +272,7 @@ mod tests {
     fn neither_indentation_nor_line_endings_hide_a_line() {
         let bytes = |text: &str| Some(text.as_bytes().to_vec());
         let now = bytes("T\r\n  a\r\n  X\r\n");
-        let undone = undo(&now, &bytes("a\nb\n"), &bytes("a\r\nX\r\n")).unwrap();
+        let undone = undo(&now, &bytes("a\nb\n"), &bytes("a\r\nX\r\n")).bytes.unwrap();
         assert_eq!(with_endings_of(&now.unwrap(), undone), b"T\r\n  a\r\nb\r\n");
     }
 }

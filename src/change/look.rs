@@ -1,7 +1,7 @@
 //! A look at the tree: what differs from the last look goes into the account of whoever was at work then.
 //!
-//! There is a look at each prompt, after each program that the agent runs, and at Stop. In between, events only
-//! append memos, so that no tool call waits for git.
+//! There is a look at each prompt, around each script that the agent runs, and at Stop. In between, events only
+//! append memos, so that no usual tool call waits for git.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,23 +9,23 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-use super::history::History;
+use super::history::{self, History};
 use super::status::{self, Status, is_under, top_folder};
+use super::writer::Writer;
 use crate::project::Project;
-use crate::state::{self, Act, Book, Copies, Journal, Mark, Memo, Origin, Reach, Revision, Room, Sight, Way};
+use crate::state::{self, Act, Book, Copies, Journal, Mark, Memo, Origin, Revision, Room, Sight, Way};
 use crate::workspace::{LOCAL_SETTINGS_FILE, Root, ignored, path, store, text};
 
 /// How far a file's time may lag behind the clock.
-const TICK: Duration = Duration::from_millis(20);
+pub const TICK: Duration = Duration::from_millis(20);
 
-/// What a look makes of changes that no act accounts for, and of acts in the background.
+/// When a look is taken.
 pub enum Between<'a> {
-    /// The agent may have been at rest: they are the person's.
-    Turns,
-    /// This session is told of them.
+    /// The agent has been at rest, so what no act accounts for is the person's. Where a session is named, its main
+    /// thread has no call running, though the end of one may not have been heard.
+    Turns(Option<&'a str>),
+    /// In this session's turn, which is told of what no act accounts for.
     Calls { session: &'a str, origin: &'a Origin },
-    /// As `Turns`, but what runs in the background goes on writing.
-    Messages,
 }
 
 /// One difference, and whose it is.
@@ -39,7 +39,7 @@ pub(super) struct Claim {
 
 pub(super) struct Look<'a> {
     pub project: &'a Project,
-    between: &'a Between<'a>,
+    pub between: &'a Between<'a>,
     pub copies: &'a Copies,
     pub then: Sight,
     pub status: Status,
@@ -49,6 +49,10 @@ pub(super) struct Look<'a> {
     /// What the files have held since the last look, as far as is known.
     pub latest: BTreeMap<String, Revision>,
     pub claims: Vec<Claim>,
+    /// From then on, an act that is open has not ended.
+    pub has_read_memos: bool,
+    /// What files held before a change that the next look must see again.
+    undecided: Vec<(String, Revision)>,
 }
 
 /// Looks at the project, and lets `then` use the book before it is stored.
@@ -59,7 +63,7 @@ pub fn look<R>(project: &Project, between: &Between<'_>, then: impl FnOnce(&mut 
     advance(project, between, &journal.copies, &mut book, memos)?;
     let result = then(&mut book);
     let ignored = book.sight.as_ref().map(|sight| sight.ignored.clone()).unwrap_or_default();
-    journal.save(&mut book, |file| !is_under(&ignored, file) && !project.is_secret(file))?;
+    journal.save(&mut book, |file| room(project, file, is_under(&ignored, file)) != Room::None)?;
     Ok(result)
 }
 
@@ -69,9 +73,8 @@ pub fn glance<'a>(project: &Project, copies: &Copies, files: impl IntoIterator<I
     for file in files.into_iter().filter(|file| ignored::build_folder(root, file).is_none()) {
         let is_ignored = status::leaves_root(root, file) || ignored::may_be_ignored(root, file);
         if !(is_ignored && ignored::is_output(file)) {
-            let room = if is_ignored || project.is_secret(file) { Room::None } else { Room::All };
             let place = place(root, file);
-            let version = Revision::of_file(&place, None, copies, room);
+            let version = Revision::of_file(&place, None, copies, room(project, file, is_ignored));
             memos.push(Memo::Saw {
                 file: file.clone(),
                 version,
@@ -80,6 +83,11 @@ pub fn glance<'a>(project: &Project, copies: &Copies, files: impl IntoIterator<I
         }
     }
     memos
+}
+
+/// Whether a copy of the root-relative `file` may be kept.
+pub(super) fn room(project: &Project, file: &str, is_ignored: bool) -> Room {
+    if is_ignored || project.may_be_secret(file) { Room::None } else { Room::All }
 }
 
 /// The path under which a look knows the file at the resolved `target`.
@@ -105,30 +113,38 @@ pub(super) fn advance(
     let is_there = root.dir.exists();
     let marks = book.sight.as_ref().map(|sight| &sight.marks);
     let status = if is_there { Status::of(root, marks)? } else { Status::default() };
-    let then = book.sight.take().unwrap_or_else(|| Sight {
-        taken: SystemTime::UNIX_EPOCH,
-        marks: status.marks.clone(),
-        dirty: BTreeMap::new(),
-        ignored: status.ignored.clone(),
-        unwatched: Vec::new(),
-        local_hooks: String::new(),
-    });
+    let is_born = memos.iter().any(|memo| matches!(memo, Memo::Born));
+    let then = book.sight.take().filter(|_| !is_born).unwrap_or_else(|| first_sight(root, &status, is_born));
     let acts = std::mem::take(&mut book.acts);
-    let (histories, latest, claims) = Default::default();
-    let mut look = Look { project, between, copies, then, status, histories, acts, latest, claims };
+    let (histories, latest, claims, undecided) = Default::default();
+    let mut look = Look {
+        project,
+        between,
+        copies,
+        then,
+        status,
+        histories,
+        acts,
+        latest,
+        claims,
+        undecided,
+        has_read_memos: false,
+    };
     look.read_histories(&memos)?;
-    for note in memos {
-        if let Memo::Began(act) = &note {
+    for memo in memos {
+        if let Memo::Began(act) = &memo {
             book.account(&act.session).acted = Some(act.heard);
         }
-        look.take_in(note);
+        look.take_in(memo);
     }
+    look.has_read_memos = true;
     let put_away = look.claim_what_was_put_away();
-    let dirty = if is_there { look.see_tree() } else { BTreeMap::new() };
+    let mut dirty = if is_there { look.see_tree() } else { BTreeMap::new() };
+    dirty.extend(look.undecided.drain(..).rev());
     let local_hooks = local_hooks(root);
     if local_hooks == look.then.local_hooks {
         // The client itself writes the other keys, such as a permission that was granted.
-        let settings = status::watched_as(root, LOCAL_SETTINGS_FILE);
+        let settings = status::guard_file_path(root, LOCAL_SETTINGS_FILE);
         look.claims.retain(|claim| claim.file != settings || claim.origin.way == Way::Tool);
     }
     look.subtract_git();
@@ -145,19 +161,24 @@ pub(super) fn advance(
     Ok(())
 }
 
+/// With no earlier look, all that is dirty may be new. A new worktree's commits are new too.
+fn first_sight(root: &Root, status: &Status, is_born: bool) -> Sight {
+    let mut marks = status.marks.clone();
+    if let Some(mark) = marks.get_mut("").filter(|_| is_born) {
+        history::rewind(root, mark);
+    }
+    let (dirty, unwatched, local_hooks) = Default::default();
+    Sight { taken: SystemTime::UNIX_EPOCH, marks, dirty, ignored: status.ignored.clone(), unwatched, local_hooks }
+}
+
 impl Look<'_> {
     fn read_histories(&mut self, memos: &[Memo]) -> Result<()> {
-        let noted = memos.iter().filter_map(|note| if let Memo::Began(act) = note { Some(act) } else { None });
+        let noted = memos.iter().filter_map(|memo| if let Memo::Began(act) = memo { Some(act) } else { None });
         let acts: Vec<&Act> = self.acts.iter().chain(noted).collect();
         if acts.is_empty() && !matches!(self.between, Between::Calls { .. }) {
             return Ok(());
         }
-        let mut calls = Vec::new();
-        for act in acts {
-            if let Reach::Anything { git_calls, .. } = &act.reach {
-                calls.extend(git_calls);
-            }
-        }
+        let calls: Vec<_> = acts.iter().flat_map(|act| &act.git_calls).collect();
         for (repo, now) in &self.status.marks {
             let then = (self.then.marks.get(repo).unwrap_or(now), self.then.taken);
             self.histories.insert(repo.clone(), History::between(&self.project.root, repo, then, now, &calls)?);
@@ -165,8 +186,8 @@ impl Look<'_> {
         Ok(())
     }
 
-    fn take_in(&mut self, note: Memo) {
-        match note {
+    fn take_in(&mut self, memo: Memo) {
+        match memo {
             Memo::Saw { file, version, written } => self.see(&file, version, written),
             Memo::Began(act) => match self.acts.iter_mut().find(|open| open.id == act.id) {
                 // What a command writes was worked out before it ran, and cannot be again.
@@ -174,16 +195,23 @@ impl Look<'_> {
                     let (began, files) = (open.began.max(act.began), std::mem::take(&mut open.files));
                     *open = Act { files, began, ..act };
                 }
-                None => self.acts.push(act),
+                None => {
+                    // An agent's calls come in turn, so one that still waits for permission was denied.
+                    let is_own =
+                        |open: &Act| open.session == act.session && open.origin.agent_id == act.origin.agent_id;
+                    self.acts.retain(|open| !(open.is_waiting && is_own(open)));
+                    self.acts.push(act);
+                }
             },
             Memo::Waits(id) => self.acts.iter_mut().filter(|act| act.id == id).for_each(|act| act.is_waiting = true),
+            Memo::Born => {}
             Memo::Ended(id) => self.acts.retain(|act| act.id != id),
         }
     }
 
     /// Sees each file that may have changed, and returns those that the next look must see again.
     fn see_tree(&mut self) -> BTreeMap<String, Revision> {
-        let committed = self.histories.values().flat_map(|history| history.committed.keys());
+        let committed = self.histories.values().flat_map(|history| &history.committed);
         let known = self.then.dirty.keys().chain(self.latest.keys());
         let files: BTreeSet<&String> = known.chain(self.status.dirty.keys()).chain(committed).collect();
         let crowds = self.status.crowds();
@@ -206,16 +234,20 @@ impl Look<'_> {
 
     /// Who gets a copy first: tracked files, then those with few untracked neighbours.
     fn rank(&self, file: &str, crowds: &BTreeMap<&str, usize>) -> (Room, usize) {
+        let room = room(self.project, file, is_under(&self.status.ignored, file));
         match self.status.dirty.get(file) {
-            _ if is_under(&self.status.ignored, file) || self.project.is_secret(file) => (Room::None, 0),
-            Some(None) => (Room::Spare, crowds.get(top_folder(file)).copied().unwrap_or_default()),
-            _ => (Room::All, 0),
+            Some(None) => (room.max(Room::Spare), crowds.get(top_folder(file)).copied().unwrap_or_default()),
+            _ => (room, 0),
         }
     }
 
     fn see(&mut self, file: &str, after: Revision, written: SystemTime) {
         let before = self.latest.insert(file.to_owned(), after.clone()).or_else(|| self.at_last_look(file, written));
-        let Some((session, origin)) = self.writer(file, written) else { return };
+        let (session, origin) = match self.writer(file, written, after.exists()) {
+            Writer::Known(session, origin) => (session, origin),
+            Writer::Unconfirmed => return self.undecided.extend(before.map(|before| (file.to_owned(), before))),
+            Writer::Other => return,
+        };
         let before = before.or_else(|| matches!(origin.way, Way::Tool | Way::Command).then(Revision::unknown));
         if let Some(before) = before.filter(|before| !before.is_same_as(&after)) {
             self.claims.push(Claim { file: file.to_owned(), before, after, session, origin });
@@ -233,32 +265,6 @@ impl Look<'_> {
         let diff = self.history(file).and_then(|history| history.moved.get(file));
         let in_head = diff.map(|diff| &diff.old).or(self.status.dirty.get(file))?;
         (in_head.is_some() || !is_under(&self.then.ignored, file)).then(|| Revision::of_blob(in_head.as_ref()))
-    }
-
-    /// The session that answers for a write to `file` at this time, and as whom.
-    pub fn writer(&self, file: &str, written: SystemTime) -> Option<(String, Origin)> {
-        let way = |act: &Act| match &act.reach {
-            _ if act.is_waiting => None,
-            _ if act.files.contains(file) => Some(act.origin.way),
-            _ if written < act.began => None,
-            Reach::Anything { in_background: false, .. } => Some(Way::Script),
-            Reach::Anything { .. } if !matches!(self.between, Between::Turns) => Some(Way::Background),
-            _ => None,
-        };
-        // Of several at once: the one that named it, that may write it, that began last.
-        let likelihood = |(act, way): &(&Act, Way)| {
-            let may_write = act.origin.territory.as_ref().is_none_or(|territory| territory.covers(file));
-            (act.files.contains(file), *way != Way::Background, may_write, act.began)
-        };
-        let likeliest = self.acts.iter().filter_map(|act| Some((act, way(act)?))).max_by_key(likelihood);
-        let by_git = self.acts.iter().filter(|act| act.reach == Reach::Git && !act.is_waiting && written >= act.began);
-        match (likeliest, by_git.map(|act| act.began).max(), self.between) {
-            (Some((act, way)), git, _) if act.files.contains(file) || git < Some(act.began) => {
-                Some((act.session.clone(), Origin { way, ..act.origin.clone() }))
-            }
-            (_, None, Between::Calls { session, origin }) => Some(((*session).to_owned(), (*origin).clone())),
-            _ => None,
-        }
     }
 }
 

@@ -11,7 +11,9 @@ pub mod owed;
 pub mod proposed;
 pub mod restore;
 mod status;
+mod traces;
 pub mod upgrade;
+mod writer;
 
 use std::cell::LazyCell;
 use std::fmt;

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 
 use super::contents::Contents;
-use super::lines::{self, Bytes};
+use super::lines::{self, Bytes, Undone};
 use super::status::Status;
 use super::{Change, Content, Origin, Way, lazy, look, moves};
+use crate::source::fingerprint::stem;
 use crate::state::{Account, Copies, Progress, Revision, Room, Step};
 use crate::workspace::{Root, git, path, text};
 
@@ -31,6 +32,8 @@ pub(super) enum Past {
     Now,
     Stored(Revision),
     Merged(Bytes),
+    /// As `Merged`, but without lines that someone else has edited too.
+    Entangled(Bytes),
 }
 
 impl Owed {
@@ -106,7 +109,7 @@ impl Owed {
         }
         let (existed, before) = match past {
             Past::Now => return None,
-            Past::Merged(bytes) => (bytes.is_some(), lazy(|| Content::of(anyhow::Ok(bytes)))),
+            Past::Merged(bytes) | Past::Entangled(bytes) => (bytes.is_some(), lazy(|| Content::of(anyhow::Ok(bytes)))),
             Past::Stored(version) => {
                 let (contents, name) = (self.contents.clone(), name.to_owned());
                 (version.exists(), lazy(move || Content::of(contents.read(&name, &version))))
@@ -122,7 +125,9 @@ impl Owed {
         let is_same = match &past {
             Past::Now => true,
             Past::Stored(version) => file.holds(version),
-            Past::Merged(bytes) => self.read(name, &Past::Now).is_ok_and(|now| lines::is_same(&now, bytes)),
+            Past::Merged(bytes) | Past::Entangled(bytes) => {
+                self.read(name, &Past::Now).is_ok_and(|now| lines::is_same(&now, bytes))
+            }
         };
         (!is_same).then_some((past, shown))
     }
@@ -133,7 +138,7 @@ impl Owed {
             let is_at = |version: &Revision| match &past {
                 Past::Now => file.holds(version),
                 Past::Stored(stored) => stored.is_same_as(version),
-                Past::Merged(_) => false,
+                Past::Merged(_) | Past::Entangled(_) => false,
             };
             let is_gone = matches!(past, Past::Now) && !file.now.exists();
             let earlier = if is_at(&step.after) {
@@ -161,15 +166,20 @@ impl Owed {
         if step.progress == Progress::Shelved && !lines::holds_all(&now, &before, &after) {
             return Ok(None);
         }
-        let undone = lines::undo(&now, &before, &after);
-        Ok((undone != now).then_some(Past::Merged(undone)))
+        let Undone { bytes, took_edited_lines } = lines::undo(&now, &before, &after);
+        Ok(match past {
+            _ if bytes == now => None,
+            Past::Entangled(_) => Some(Past::Entangled(bytes)),
+            _ if took_edited_lines => Some(Past::Entangled(bytes)),
+            _ => Some(Past::Merged(bytes)),
+        })
     }
 
     pub(super) fn read(&self, name: &str, past: &Past) -> Result<Bytes> {
         match past {
             Past::Now => Ok(text::read_entry(&look::place(&self.root, name))?),
             Past::Stored(version) => self.contents.read(name, version),
-            Past::Merged(bytes) => Ok(bytes.clone()),
+            Past::Merged(bytes) | Past::Entangled(bytes) => Ok(bytes.clone()),
         }
     }
 
@@ -199,20 +209,31 @@ impl Touched {
     }
 }
 
-/// A pull may have renamed a file that the agent had edited.
+/// The person or a pull may have renamed a file that the agent had edited.
 fn follow_renames(root: &Root, head: Option<&str>, steps: &mut BTreeMap<String, Vec<(Step, Origin)>>) {
-    let has_vanished = |(file, steps): &(&String, &Vec<(Step, Origin)>)| {
-        steps.last().is_some_and(|(step, _)| step.after.exists()) && root.dir.join(file).symlink_metadata().is_err()
-    };
-    let vanished: Vec<String> = steps.iter().filter(has_vanished).map(|(file, _)| file.clone()).collect();
+    let is_heard = |(_, origin): &(Step, Origin)| origin.way != Way::Unheard;
+    let (mut vanished, mut appeared) = (Vec::new(), HashMap::new());
+    for (file, own) in &*steps {
+        match own.iter().rfind(|step| is_heard(step)) {
+            Some((step, _)) if step.after.exists() && root.dir.join(file).symlink_metadata().is_err() => {
+                vanished.push((file.clone(), step.after.digest().unwrap_or_default().to_owned()));
+            }
+            None if own.first().is_some_and(|(step, _)| !step.before.exists()) => {
+                let clues = [own[0].0.after.digest().unwrap_or_default(), stem(file)];
+                appeared.extend(clues.map(|clue| (clue.to_owned(), file.clone())));
+            }
+            _ => {}
+        }
+    }
     let Some(head) = head.filter(|_| !vanished.is_empty()) else { return };
     let args = ["diff", "--name-status", "-z", "-M", "--diff-filter=R", "--relative", head, "--"];
     let fields: Vec<String> = git::fields(&git::output(&root.dir, &args).unwrap_or_default()).collect();
     let renamed: HashMap<_, _> = fields.as_chunks().0.iter().map(|[_, old, new]| (old, new)).collect();
-    for old in vanished {
-        if let Some(new) = renamed.get(&old) {
-            let moved = steps.remove(&old).unwrap_or_default();
-            steps.entry((*new).clone()).or_default().splice(..0, moved);
-        }
+    for (old, digest) in vanished {
+        let Some(new) = renamed.get(&old).copied().or(appeared.get(&digest)).or(appeared.get(stem(&old))) else {
+            continue;
+        };
+        let moved: Vec<_> = steps.entry(old).or_default().extract_if(.., |step| is_heard(step)).collect();
+        steps.entry(new.clone()).or_default().splice(..0, moved);
     }
 }

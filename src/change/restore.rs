@@ -1,6 +1,6 @@
 //! Undoes a stray change and nothing else, and keeps a copy of all that it replaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::contents::Contents;
 use super::lines::{self, Bytes};
 use super::owed::{Owed, Past};
-use super::{Origin, Way, look};
+use super::{Origin, look};
 use crate::project::Project;
 use crate::state::restored::Restored;
 use crate::state::{Blob, Book, Copies, FileType, Revision, Room, Session, Snapshot, Step, Stray};
@@ -30,6 +30,7 @@ impl Owed {
         let earlier = match self.without(file, &|origin| writers.contains(origin))?.0 {
             Past::Now => return None,
             Past::Stored(version) => version,
+            Past::Entangled(_) => return Some(Stray::entangled()),
             Past::Merged(None) => Revision::Nothing,
             Past::Merged(Some(merged)) => {
                 let merged = lines::with_endings_of(&self.read(file, &Past::Now).ok()?.unwrap_or_default(), merged);
@@ -56,23 +57,44 @@ pub fn undo_all(
     let (mut kept, mut strays) = (Restored::new(&session.shared)?, Vec::from_iter(strays));
     // A new file may stand where a removed one needs its folder.
     strays.sort_by_key(|(_, stray)| stray.earlier.exists());
-    let present = owed.present();
+    let (was_present, staged) = (owed.present(), wholly_staged(&project.root));
     let (mut outcomes, mut undone) = (Vec::new(), BTreeMap::new());
     for (file, stray) in strays {
         let outcome = undo(project, &file, &stray, copies, &mut kept);
         if let Ok(Undone::Restored(_) | Undone::Removed(_)) = outcome {
-            let room = if project.is_secret(&file) { Room::None } else { Room::All };
+            let room = look::room(project, &file, false);
             undone.insert(file.clone(), Revision::of_file(&look::place(&project.root, &file), None, copies, room));
         }
         outcomes.push((file, outcome));
     }
     let account = book.account(&session.id());
     account.strays.retain(|file, _| !undone.contains_key(file));
-    // Those that are in a stash or on another branch are still owed.
-    let was_in_tree = |step: &Step| step.after.digest().is_none_or(|digest| present.contains(digest));
-    account.drop_steps(|file, step, origin| origin.way != Way::Tool && undone.contains_key(file) && was_in_tree(step));
+    // Only what has just left the tree is done with. Another writer's step, or one in a stash, is still owed.
+    let is_present = Owed::new(&project.root, &[account], vec![copies.clone()])?.present();
+    let has_left =
+        |step: &Step| step.after.digest().is_none_or(|it| was_present.contains(it) && !is_present.contains(it));
+    account.drop_steps(|file, step, _| undone.contains_key(file) && has_left(step));
+    // Or the next commit would still hold the stray change.
+    let restage: String = undone.keys().filter(|file| staged.contains(*file)).map(|file| format!("{file}\0")).collect();
+    if !restage.is_empty() {
+        git::output_with_input(
+            &project.root.dir,
+            &["update-index", "--add", "--remove", "-z", "--stdin"],
+            restage.as_bytes(),
+        )
+        .ok();
+    }
     book.sight.iter_mut().for_each(|sight| sight.dirty.append(&mut undone));
     Ok(outcomes)
+}
+
+/// The files whose staged change is all of their change.
+fn wholly_staged(root: &Root) -> BTreeSet<String> {
+    let differing = |from: &str| {
+        let listed = git::output(&root.dir, &["diff", from, "--name-only", "--no-renames", "--relative", "-z"]);
+        git::fields(&listed.unwrap_or_default()).collect::<BTreeSet<_>>()
+    };
+    &differing("--cached") - &differing("--no-ext-diff")
 }
 
 fn undo(project: &Project, file: &str, stray: &Stray, copies: &Copies, kept: &mut Restored) -> Result<Undone> {
@@ -83,7 +105,7 @@ fn undo(project: &Project, file: &str, stray: &Stray, copies: &Copies, kept: &mu
     let earlier = content(root, file, &stray.earlier, copies)?;
     let copy = match text::read_entry(&place)? {
         Some(now) => {
-            let is_private = project.is_secret(file) || ignored::may_be_ignored(root, file);
+            let is_private = look::room(project, file, ignored::may_be_ignored(root, file)) == Room::None;
             ensure!(!is_private, "it is secret or ignored by git, so no copy of it may be kept: undo this by hand");
             Some(kept.keep(file, &now)?.context("there is no room to keep a copy of it: undo this by hand")?)
         }

@@ -116,7 +116,7 @@ impl Status {
     /// They are watched even where git ignores their folder, or they lie behind a link that leaves the root.
     fn add_guard_files(&mut self, root: &Root) {
         for name in GUARD_FILES {
-            let file = watched_as(root, name);
+            let file = guard_file_path(root, name);
             if leaves_root(root, name) {
                 self.ignored.insert(file.clone());
             }
@@ -162,7 +162,7 @@ pub fn is_under(paths: &BTreeSet<String>, file: &str) -> bool {
 }
 
 /// The root-relative path under which changes to the guard file `name` show.
-pub fn watched_as(root: &Root, name: &str) -> String {
+pub fn guard_file_path(root: &Root, name: &str) -> String {
     let linked = root.linked_guard_files().iter().find(|(linked, _)| *linked == name);
     linked.and_then(|(_, real)| root.relative(real)).unwrap_or_else(|| name.to_owned())
 }

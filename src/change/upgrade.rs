@@ -32,7 +32,8 @@ fn forget_secrets(home: &Project) -> Result<()> {
     for OldTurn { sight, copies, .. } in
         Session::all(&home.root)?.iter().filter_map(|it| version1::read(it).ok()).flatten()
     {
-        let private = sight.dirty.iter().filter(|(file, _)| is_under(&sight.ignored, file) || home.is_secret(file));
+        let private =
+            sight.dirty.iter().filter(|(file, _)| look::room(home, file, is_under(&sight.ignored, file)) == Room::None);
         private.filter_map(|(_, version)| version.digest()).for_each(|digest| copies.remove(digest));
     }
     Ok(())
@@ -55,10 +56,10 @@ fn carry(session: &Session, home: &Root, turn: OldTurn, goes_on: bool) -> Result
         }
     }
     account.strays = strays;
-    look::look(&project, &Between::Turns, |book| {
-        let wanted = account.versions().filter(|(file, _)| !is_under(&private, file) && !project.is_secret(file));
-        for content in wanted.filter_map(|(_, version)| old_copies.read(version.digest()?)) {
-            copies.keep(&content, Room::All);
+    look::look(&project, &Between::Turns(None), |book| {
+        for (file, revision) in account.versions() {
+            let content = revision.digest().and_then(|digest| old_copies.read(digest));
+            content.map(|content| copies.keep(&content, look::room(&project, file, is_under(&private, file))));
         }
         book.accounts.insert(session.id(), account);
     })
@@ -75,7 +76,7 @@ fn replay(session: &Session, project: &Project, turn: OldTurn, goes_on: bool) ->
     for (agent_id, territory) in turn.runners {
         book.account(&id).acted = Some(prompted);
         let act = Act::new("", &id, Origin { agent_id, territory, way: Way::Command }, BTreeSet::new());
-        book.acts.push(Act { reach: Reach::Anything { git_calls: Vec::new(), in_background: false }, ..act });
+        book.acts.push(Act { reach: Reach::Script, ..act });
     }
     let territory = Territory::of(&session.phases()?.standing(None), project.policy_in_force());
     let unheard = Origin { agent_id: None, territory, way: Way::Unheard };

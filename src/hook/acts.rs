@@ -1,5 +1,6 @@
 //! Notes each tool call that may write: who made it, what it may touch, and when it began and ended.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
@@ -14,17 +15,21 @@ use crate::checks::commands;
 use crate::claude::{EventKind, Tool, ToolCall};
 use crate::project::Project;
 use crate::report::Verdict;
-use crate::shell::Effects;
+use crate::shell::{Effects, Runs};
 use crate::state::{Act, Journal, Memo, Reach};
-use crate::workspace::{GUARD_FILES, path, store};
+use crate::workspace::{Checkout, GUARD_FILES, path, store};
 
 /// Between a command's end and our hearing of it.
 const SLACK: Duration = Duration::from_secs(2);
+
+/// How much of a command is searched for the path of a worktree.
+const MOST_WORDS: usize = 200;
 
 /// What one call may do.
 struct Intent {
     way: Way,
     reach: Reach,
+    git_calls: Vec<Vec<String>>,
     goes_on: bool,
     places: Vec<Footprint>,
 }
@@ -33,8 +38,6 @@ struct Intent {
 struct Footprint {
     project: Rc<Project>,
     writes: BTreeSet<String>,
-    /// What it names without being known to write. The person may have changed these since the last look.
-    mentions: Vec<String>,
 }
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
@@ -58,17 +61,19 @@ fn begin(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Resul
     let intent = intent(context, call);
     for place in &intent.places {
         books::enter(context, &place.project)?;
-        // Git writes the person's uncommitted lines anew, or discards them, so afterwards their time tells nothing.
-        if history::rewrites_tree(&intent.reach) || Journal::peek(&place.project.root)?.is_full() {
+        // What the person has saved since the last look must not be taken for the script's, or lost with it.
+        if intent.reach == Reach::Script || Journal::peek(&place.project.root)?.is_full() {
             books::look(context, &place.project, verdict, |_| ())?;
         }
         let mut act = act(context, &id, &intent, place, verdict)?;
         if context.mode == Mode::Hook {
-            (act.began, act.is_waiting) = (context.started, !verdict.questions.is_empty());
+            // No build starts fast enough for a file's time to lag behind this.
+            act.began = if intent.reach == Reach::Build { context.started } else { context.started - look::TICK };
+            act.is_waiting = !verdict.questions.is_empty();
         }
         let (journal, mut memos) = (Journal::open(&place.project.root)?, Vec::new());
         memos.extend((context.mode == Mode::Hook).then(|| Memo::Ended(id.clone())));
-        memos.extend(look::glance(&place.project, &journal.copies, place.writes.iter().chain(&place.mentions)));
+        memos.extend(look::glance(&place.project, &journal.copies, &place.writes));
         memos.push(Memo::Began(act));
         journal.note(&memos)?;
     }
@@ -84,6 +89,9 @@ fn end(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<
     }
     let ran_for = context.event.detail.duration_ms.map(Duration::from_millis);
     for place in &intent.places {
+        if intent.git_calls.iter().any(|call| call.starts_with(&["worktree".into(), "add".into()])) {
+            books::enter_new(context, &place.project)?;
+        }
         let mut act = act(context, &id, &intent, place, verdict)?;
         // The person may have edited while the call waited for their permission.
         act.began = ran_for.and_then(|time| context.started.checked_sub(time + SLACK)).unwrap_or(act.began);
@@ -121,9 +129,9 @@ pub fn formatting<T>(context: &Context<'_>, project: &Project, files: &[String],
 
 /// A tool of an MCP server is heard of only here. It answers for the files that its input names.
 fn note_unannounced(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
-    let mut intent = Intent { way: Way::Script, reach: Reach::Nothing, goes_on: false, places: Vec::new() };
+    let mut intent = Intent::new(Way::Script, Reach::Nothing);
     for file in call.possible_writes().iter().map(|name| context.cwd.join(name)).filter(|file| file.is_file()) {
-        intent.add(context, &path::resolve(&file), true);
+        intent.add(context, &path::resolve(&file));
     }
     for place in &intent.places {
         note_done(&place.project, act(context, &call.name, &intent, place, verdict)?)?;
@@ -158,18 +166,17 @@ fn id(context: &Context<'_>, call: &ToolCall) -> Option<String> {
 fn act(context: &Context<'_>, id: &str, intent: &Intent, place: &Footprint, verdict: &mut Verdict) -> Result<Act> {
     let act =
         Act::new(id, &context.session()?.id(), phases::origin(context, intent.way, verdict), place.writes.clone());
-    Ok(Act { reach: intent.reach.clone(), ..act })
+    Ok(Act { reach: intent.reach, git_calls: intent.git_calls.clone(), ..act })
 }
 
 /// A call that writes nothing has no places.
 fn intent(context: &Context<'_>, call: &ToolCall) -> Intent {
-    let anything = Reach::Anything { git_calls: Vec::new(), in_background: false };
-    let mut intent = Intent { way: Way::Command, reach: anything, goes_on: call.is_in_background, places: Vec::new() };
+    let mut intent = Intent { goes_on: call.is_in_background, ..Intent::new(Way::Command, Reach::Script) };
     match &call.tool {
         Tool::Change { .. } => {
             (intent.way, intent.reach) = (Way::Tool, Reach::Nothing);
             if let Some(write) = context.tool_target() {
-                intent.add(context, &write.project.root.dir.join(&write.file), true);
+                intent.add(context, &write.project.root.dir.join(&write.file));
             }
         }
         Tool::Bash(command) => context.effects(command).into_iter().for_each(|effects| intent.follow(context, effects)),
@@ -178,43 +185,63 @@ fn intent(context: &Context<'_>, call: &ToolCall) -> Intent {
     if intent.reach != Reach::Nothing {
         intent.place(context.home.clone());
         intent.place(context.working_project());
+        if let Tool::Bash(command) = &call.tool {
+            intent.add_worktrees_named_in(context, command);
+        }
     }
     intent
 }
 
 impl Intent {
+    fn new(way: Way, reach: Reach) -> Self {
+        Self { way, reach, git_calls: Vec::new(), goes_on: false, places: Vec::new() }
+    }
+
     fn follow(&mut self, context: &Context<'_>, effects: &Effects) {
-        let runs_others = effects.runs_others || !effects.own_commands.is_empty();
+        let root = &context.working_project().root;
         self.goes_on |= effects.leaves_running;
-        self.reach = if !effects.runs_programs && !runs_others {
-            Reach::Nothing
-        // A named mode never hears a call end, so there git would excuse all that follows.
-        } else if !runs_others && context.mode == Mode::Hook && history::only_brings(&effects.git_calls) {
-            Reach::Git
-        } else {
-            Reach::Anything { git_calls: effects.git_calls.clone(), in_background: false }
+        self.git_calls.clone_from(&effects.git_calls);
+        self.reach = match history::reach_of(&effects.git_calls, root) {
+            _ if effects.runs == Runs::Anything || !effects.own_commands.is_empty() => Reach::Script,
+            Reach::Nothing if effects.runs == Runs::Build => Reach::Build,
+            // Git writes the person's lines anew, so a build's cannot be told by their time. And a named mode never
+            // hears a call end, so there git would excuse all that follows.
+            Reach::Git if effects.runs == Runs::Build || context.mode != Mode::Hook => Reach::Script,
+            reach => reach,
         };
-        proposed::writes(effects).into_iter().for_each(|(target, _)| self.add(context, target, true));
-        effects.operands.iter().for_each(|operand| self.add(context, &path::resolve(operand), false));
+        proposed::writes(effects).into_iter().for_each(|(target, _)| self.add(context, target));
         if commands::loosening(effects).is_some() {
-            let root = &context.working_project().root;
-            GUARD_FILES.iter().for_each(|name| self.add(context, &path::resolve(&root.dir.join(name)), true));
+            GUARD_FILES.iter().for_each(|name| self.add(context, &path::resolve(&root.dir.join(name))));
         }
     }
 
-    fn add(&mut self, context: &Context<'_>, target: &Path, is_written: bool) {
+    fn add(&mut self, context: &Context<'_>, target: &Path) {
         let project = context.twin_holding(target).unwrap_or_else(|| context.working_project());
-        let Some(file) = look::watched_as(&project.root, target) else { return };
-        if is_written {
+        if let Some(file) = look::watched_as(&project.root, target) {
             self.place(project).writes.insert(file);
-        } else if target.is_file() {
-            self.place(project).mentions.push(file);
+        }
+    }
+
+    /// A command may go into a worktree, or make one, and run its programs there.
+    fn add_worktrees_named_in(&mut self, context: &Context<'_>, command: &str) {
+        let words = command.split(|letter: char| letter.is_whitespace() || "\"';&|()=".contains(letter));
+        let paths = LazyCell::new(|| {
+            words.take(MOST_WORDS).map(|word| path::resolve(&context.cwd.join(word))).collect::<Vec<_>>()
+        });
+        for top in context.home.root.checkout.iter().flat_map(Checkout::worktrees) {
+            let is_named = top.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()));
+            if is_named
+                && paths.iter().any(|path| path.starts_with(&top))
+                && let Some(project) = context.twin_holding(&top)
+            {
+                self.place(project);
+            }
         }
     }
 
     fn place(&mut self, project: Rc<Project>) -> &mut Footprint {
         let at = self.places.iter().position(|place| Rc::ptr_eq(&place.project, &project)).unwrap_or_else(|| {
-            self.places.push(Footprint { project, writes: BTreeSet::new(), mentions: Vec::new() });
+            self.places.push(Footprint { project, writes: BTreeSet::new() });
             self.places.len() - 1
         });
         &mut self.places[at]

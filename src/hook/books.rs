@@ -6,11 +6,14 @@ use anyhow::Result;
 
 use super::{Context, Mode, phases};
 use crate::change::look::{self, Between};
-use crate::change::upgrade;
+use crate::change::{Way, upgrade};
 use crate::claude::{EventKind, Tool};
 use crate::project::Project;
 use crate::report::Verdict;
-use crate::state::{self, Account, Book, Copies, Journal};
+use crate::state::{self, Account, Book, Copies, Journal, Memo, Progress};
+
+/// No session has this id.
+const CLEARED: &str = "/clear";
 
 /// Before anything is judged.
 pub fn catch_up(context: &Context<'_>, verdict: &mut Verdict) {
@@ -20,33 +23,57 @@ pub fn catch_up(context: &Context<'_>, verdict: &mut Verdict) {
         let carry_over = || upgrade::carry_over(&context.session()?, &context.home, !is_prompt);
         verdict.contain("the turn that an older archhook began", |_| carry_over());
     }
-    if (is_prompt || matches!(kind, EventKind::Message)) && context.mode.runs(&[Mode::Guard, Mode::Audit]) {
-        verdict.contain("the turn's changes", |_| turn_over(context, is_prompt));
+    if !context.mode.runs(&[Mode::Guard, Mode::Audit]) {
+        return;
     }
+    verdict.contain("the turn's changes", |verdict| match kind {
+        EventKind::Prompt(_) => on_prompt(context),
+        EventKind::Message => on_message(context, verdict),
+        EventKind::SessionEnd if context.event.detail.cause.as_deref() == Some("clear") => on_clear(context),
+        _ => Ok(()),
+    });
 }
 
-fn turn_over(context: &Context<'_>, is_prompt: bool) -> Result<()> {
-    let session = context.session()?;
-    if is_prompt {
-        session.start_turn(&context.home.root)?;
-    }
-    let working = context.working_project();
+fn on_prompt(context: &Context<'_>) -> Result<()> {
+    let (session, working) = (context.session()?, context.working_project());
+    let (id, hears_calls) = (session.id(), context.mode == Mode::Hook);
+    session.start_turn(&context.home.root)?;
     enter(context, &working)?;
     for project in checkouts(context)? {
-        let between = if is_prompt { Between::Turns } else { Between::Messages };
-        let is_settled = look::look(&project, &between, |book| {
-            if is_prompt {
-                book.end_acts(&session.id(), None, true);
-                book.account(&session.id()).prompted = Some(context.started);
+        let is_settled = look::look(&project, &Between::Turns(hears_calls.then_some(&id)), |book| {
+            if !book.accounts.contains_key(&id) {
+                book.hand_over(CLEARED, &id);
             }
-            book.turn_over(&session.id(), context.mode != Mode::Hook)
+            book.end_acts(&id, None);
+            book.account(&id).prompted = Some(context.started);
+            // A named mode may have held the agent for what it could not hear.
+            book.turn_over(&id, |step| hears_calls || step.progress == Progress::Owed)
         })?;
-        if is_settled && is_prompt && ![&working, &context.home].iter().any(|used| Rc::ptr_eq(used, &project)) {
+        if is_settled && ![&working, &context.home].iter().any(|used| Rc::ptr_eq(used, &project)) {
             session.update_worktrees(|worktrees| worktrees.remove(&project.root.dir))?;
         }
     }
     state::prune(&session.shared);
     Ok(working.keep_last_good()?)
+}
+
+/// A session may get nothing but messages, and what a Stop has settled must not pile up in it.
+fn on_message(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
+    let id = context.session()?.id();
+    look(context, &context.home, verdict, |book| {
+        // It may say that a command in the background has ended.
+        book.acts.retain(|act| act.session != id || act.origin.way != Way::Background);
+        book.turn_over(&id, |_| false);
+    })
+}
+
+/// What an interrupted turn still owes goes to the session that follows.
+fn on_clear(context: &Context<'_>) -> Result<()> {
+    let id = context.session()?.id();
+    look::look(&context.home, &Between::Turns(Some(&id)), |book| {
+        book.accounts.remove(CLEARED);
+        book.hand_over(&id, CLEARED);
+    })
 }
 
 /// The session's project in each checkout that it has worked in, its home last.
@@ -88,8 +115,17 @@ pub fn enter(context: &Context<'_>, project: &Rc<Project>) -> Result<()> {
     }
     let session = context.session()?;
     if !session.worktrees()?.contains(&project.root.dir) {
-        look::look(project, &Between::Messages, |book| book.turn_over(&session.id(), false))?;
+        look::look(project, &Between::Turns(None), |book| book.turn_over(&session.id(), |_| true))?;
         session.update_worktrees(|worktrees| worktrees.insert(project.root.dir.clone()))?;
+    }
+    Ok(())
+}
+
+/// A worktree that was not there when the call began is the call's own, with all that is in it.
+pub fn enter_new(context: &Context<'_>, project: &Rc<Project>) -> Result<()> {
+    let is_other = !Rc::ptr_eq(project, &context.home);
+    if is_other && context.session()?.update_worktrees(|worktrees| worktrees.insert(project.root.dir.clone()))? {
+        Journal::open(&project.root)?.note(&[Memo::Born])?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ const CHANGES: &str = "the turn's changes";
 /// A subagent answers for its own work, and the main thread later for all of it.
 pub fn of_subagent(context: &Context<'_>, verdict: &mut Verdict) {
     if context.mode.runs(&[Mode::Guard]) {
-        let end_acts = |book: &mut Book, session: &str| book.end_acts(session, context.event.agent.id.as_deref(), true);
+        let end_acts = |book: &mut Book, session: &str| book.end_acts(session, context.event.agent.id.as_deref());
         let all = verdict.contain(CHANGES, |verdict| work::gather(context, end_acts, verdict)).unwrap_or_default();
         sweep::hold(context, &all, verdict);
     }
@@ -30,7 +30,7 @@ pub fn of_main_thread(context: &Context<'_>, running: Option<&Running>, verdict:
     }
     let registration = format!("{:?}", context.mode);
     let begin = |book: &mut Book, session: &str| {
-        book.end_acts(session, None, running.is_some_and(|running| running.has_shell));
+        book.end_acts(session, None);
         book.account(session).begin_stop(&registration);
     };
     let all = verdict.contain(CHANGES, |verdict| work::gather(context, begin, verdict)).unwrap_or_default();

@@ -9,9 +9,9 @@ use crate::checks::Action;
 use crate::report::{Refusal, Undo, Verdict};
 use crate::state::{Account, Copies};
 
-const HOW_TO_UNDO: &str = "To undo yours, run `archhook guard restore [PATH...]`: it takes out these changes alone, \
-                           and keeps a copy. Do not use git checkout or git restore for this. ";
-const OTHERS: &str = "The person may have been editing too: leave alone whatever you did not change, and say so.";
+const HOW_TO_UNDO: &str = "\nTo undo yours, run `archhook guard restore [PATH...]`: it takes out these changes alone, \
+                           and keeps a copy. Do not use git checkout or git restore for this. The person may have \
+                           saved while your command ran: leave alone whatever you did not change, and say so.";
 
 /// Runs the sweep's checks, and returns what they ask to have undone.
 pub fn run(context: &Context<'_>, all: &[Work], verdict: &mut Verdict) -> Vec<Undo> {
@@ -26,7 +26,7 @@ pub fn hold(context: &Context<'_>, all: &[Work], verdict: &mut Verdict) {
     hold::during(context, "sweep", verdict, |verdict| {
         let undo = run(context, all, verdict);
         if let Some(Refusal { reason, .. }) = verdict.refusals.last_mut() {
-            *reason += &format!("\n{}{OTHERS}", if undo.is_empty() { "" } else { HOW_TO_UNDO });
+            *reason += if undo.is_empty() { "" } else { HOW_TO_UNDO };
         }
         for work in all.iter().filter(|_| !undo.is_empty()) {
             let remember = |account: &mut Account, copies: &Copies| {

@@ -95,6 +95,7 @@ fn is_agents(context: &Context<'_>, origin: &Origin) -> bool {
         (EventKind::Stop(_), Way::Unheard) => !context.mode.runs(&[Mode::Guard]),
         // Beside a server that is still running, a change is as likely the person's.
         (EventKind::Stop(running), Way::Background) => running.as_ref().is_none_or(|running| !running.has_shell),
+        (_, Way::Doubtful) => false,
         (EventKind::Stop(_), _) => true,
         (_, way) => !matches!(way, Way::Unheard | Way::Background) && origin.agent_id == context.event.agent.id,
     }
@@ -102,7 +103,11 @@ fn is_agents(context: &Context<'_>, origin: &Origin) -> bool {
 
 /// A skill may run commands as it loads, which send no event. A named mode may not be registered for every tool.
 fn is_suspect(mode: Mode, has_acted: bool, change: &Change) -> bool {
-    let mut territories = change.origins.iter().filter_map(|origin| origin.territory.as_ref());
+    let mut territories = change
+        .origins
+        .iter()
+        .filter(|origin| origin.way == Way::Unheard)
+        .filter_map(|origin| origin.territory.as_ref());
     territories.any(|territory| mode != Mode::Hook || !(has_acted || territory.covers(&change.path)))
 }
 

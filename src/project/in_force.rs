@@ -7,7 +7,7 @@ use super::Project;
 use crate::checks::boundaries::Rules;
 use crate::policy::{self, Policy, Version};
 use crate::state::{self, last_good};
-use crate::workspace::{AUDIT_DIR, POLICY_FILE, RULES_FILE, glob, path, text};
+use crate::workspace::{AUDIT_DIR, POLICY_FILE, RULES_FILE, Root, glob, path, text};
 
 impl Project {
     pub fn policy_in_force(&self) -> &Policy {
@@ -54,6 +54,29 @@ impl Project {
     /// Whether `guard.secret_paths` covers the root-relative `file`.
     pub fn is_secret(&self, file: &str) -> bool {
         glob::list_covers(&self.policy_in_force().guard.secret_paths, file)
+    }
+
+    /// As [`Self::is_secret`], but also by a project nested in this one. With no policy to go by, any file may be.
+    pub fn may_be_secret(&self, file: &str) -> bool {
+        let Ok(mut known) = self.nested_secrets.lock() else { return true };
+        let mut folders = std::iter::once(0).chain(file.match_indices('/').map(|(slash, _)| slash + 1));
+        folders.any(|end| {
+            let globs = known.entry(file[..end].to_owned()).or_insert_with_key(|folder| self.secrets_in(folder));
+            glob::list_covers(globs, &file[end..])
+        })
+    }
+
+    fn secrets_in(&self, folder: &str) -> Vec<String> {
+        let nested = self.root.dir.join(folder);
+        if !folder.is_empty() && !nested.join(POLICY_FILE).exists() {
+            return Vec::new();
+        }
+        let nested = (!folder.is_empty()).then(|| Self::new(Root::at(&nested)));
+        let project = nested.as_ref().unwrap_or(self);
+        if project.policy().is_err() && project.last_good(POLICY_FILE).is_empty() {
+            return vec!["**".into()];
+        }
+        project.policy_in_force().guard.secret_paths.clone()
     }
 
     /// Whether `project_config` lists the root-relative `file`.

@@ -3,8 +3,9 @@
 mod in_force;
 mod personal;
 
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use crate::checks::boundaries::Rules;
 use crate::policy::{self, Policy, Version};
@@ -23,12 +24,23 @@ pub struct Project {
     is_enforcing: bool,
     stand_in_policy: OnceLock<Policy>,
     stand_in_rules: OnceLock<Rules>,
+    /// By root-relative folder: the `secret_paths` of the project that starts there, if one does.
+    nested_secrets: Mutex<HashMap<String, Vec<String>>>,
 }
 
 impl Project {
     pub fn new(root: Root) -> Self {
-        let (policy, personal_policy, rules, stand_in_policy, stand_in_rules) = Default::default();
-        Self { root, policy, personal_policy, rules, is_enforcing: false, stand_in_policy, stand_in_rules }
+        let (policy, personal_policy, rules, stand_in_policy, stand_in_rules, nested_secrets) = Default::default();
+        Self {
+            root,
+            policy,
+            personal_policy,
+            rules,
+            is_enforcing: false,
+            stand_in_policy,
+            stand_in_rules,
+            nested_secrets,
+        }
     }
 
     /// As the hook sees it.

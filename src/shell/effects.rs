@@ -14,16 +14,23 @@ pub struct Effects {
     pub own_commands: Vec<Vec<String>>,
     /// The words, as written, that hold an unquoted glob character.
     pub unquoted_globs: Vec<String>,
-    /// False only if every command is known to write nothing beyond `writes`.
-    pub runs_programs: bool,
-    /// As `runs_programs`, but what git itself writes does not count.
-    pub runs_others: bool,
+    /// What may write beyond `writes`.
+    pub runs: Runs,
     /// For each `git` that is run and may write, its subcommand and the arguments of that. An unknown word is empty.
     pub git_calls: Vec<Vec<String>>,
-    /// What the operands of unknown programs would name, were they paths: absolute, with links unresolved.
-    pub operands: Vec<PathBuf>,
     /// Something that may write is still running when the command ends.
     pub leaves_running: bool,
+}
+
+/// Each may include those before it.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Runs {
+    #[default]
+    Nothing,
+    Git,
+    /// Maven or Gradle, with no goal that rewrites sources.
+    Build,
+    Anything,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -20,7 +20,7 @@ mod world;
 
 use std::path::Path;
 
-pub use effects::{Effects, ForcePush, How, TooComplex, Write};
+pub use effects::{Effects, ForcePush, How, Runs, TooComplex, Write};
 
 use crate::policy::guard::Guard;
 

@@ -5,11 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use super::disk::{Disk, Entry};
 use super::text::known;
 use super::{Effects, How, Write};
+use crate::shell::Runs;
 
 /// The folder that a command runs in, if it is known.
 pub type Dir<'a> = Option<&'a Path>;
-
-const MAX_OPERANDS: usize = 20;
 
 #[derive(Default)]
 pub struct World {
@@ -57,31 +56,17 @@ impl World {
 
     /// Something happens that is not followed.
     pub fn lose_track(&mut self) {
-        self.lose_track_to_git();
-        self.effects.runs_others = true;
+        self.lose_track_to(Runs::Anything);
     }
 
-    pub fn lose_track_to_git(&mut self) {
-        self.effects.runs_programs = true;
+    pub fn lose_track_to(&mut self, runs: Runs) {
+        self.effects.runs = self.effects.runs.max(runs);
         self.unfollowed += 1;
     }
 
     /// Grows with everything that may write, so two readings tell whether anything between them may.
     pub fn activity(&self) -> usize {
         self.unfollowed + self.effects.writes.len()
-    }
-
-    pub fn note_operands(&mut self, dir: Dir, args: &[String]) {
-        for arg in args.iter().filter(|arg| !arg.starts_with('-')) {
-            if self.effects.operands.len() == MAX_OPERANDS {
-                return;
-            }
-            let Some(path) = absolute(dir, arg) else { continue };
-            let path = logical(&path);
-            if !self.effects.operands.contains(&path) {
-                self.effects.operands.push(path);
-            }
-        }
     }
 
     /// What opening `operand` would reach.
@@ -161,7 +146,7 @@ impl World {
 
     /// The text of a file, unless something may have changed it by now.
     pub fn text(&mut self, dir: Dir, operand: &str) -> Option<String> {
-        let file = self.locate(dir, operand).filter(|_| !self.effects.runs_programs)?;
+        let file = self.locate(dir, operand).filter(|_| self.effects.runs == Runs::Nothing)?;
         self.disk.text(&file)
     }
 

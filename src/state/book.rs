@@ -16,6 +16,9 @@ const QUIET: Duration = Duration::from_hours(1);
 /// The files in all accounts together. Past it, the sessions that were active longest ago are dropped.
 const MOST_FILES: usize = 60_000;
 
+/// Past this, what one session has put aside is no longer waited for.
+const MOST_SHELVED: usize = 5_000;
+
 /// All windows share it, so that a change is one writer's and no other's.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Book {
@@ -90,6 +93,8 @@ pub enum Way {
     Background,
     /// The formatter that Stop runs on the agent's files.
     Formatter,
+    /// A call whose end was never heard, or the person after it.
+    Doubtful,
     /// No call that was heard: the person, or a tool that sends no event.
     Unheard,
 }
@@ -104,33 +109,41 @@ pub struct Act {
     /// What it is known to write.
     pub files: BTreeSet<String>,
     pub reach: Reach,
+    /// The git commands that it is known to run.
+    pub git_calls: Vec<Vec<String>>,
     pub began: SystemTime,
     pub heard: SystemTime,
     /// For the person's permission, which may never come.
     pub is_waiting: bool,
 }
 
-/// What an act may change beyond its files.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// What an act may change beyond its files. The later, the likelier it is to have written one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Reach {
     Nothing,
     /// Only what git brings.
     Git,
-    Anything {
-        git_calls: Vec<Vec<String>>,
-        in_background: bool,
-    },
+    /// Maven or Gradle, which seldom write sources. Only a file's time tells what they wrote.
+    Build,
+    /// Anything. There was a look just before it.
+    Script,
 }
 
 /// What happened since the last look. An event appends these without reading the book.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Memo {
-    Saw { file: String, version: Revision, written: SystemTime },
+    Saw {
+        file: String,
+        version: Revision,
+        written: SystemTime,
+    },
     Began(Act),
     Waits(String),
     Ended(String),
+    /// The checkout is a worktree that an act has just made.
+    Born,
 }
 
 /// What one session has done in the checkout, and is yet to answer for.
@@ -144,7 +157,7 @@ pub struct Account {
     pub has_git_moved: bool,
     /// The person's last prompt.
     pub prompted: Option<SystemTime>,
-    /// The last tool call that may have written.
+    /// The last tool call that may have written, or Stop that let the agent go.
     pub acted: Option<SystemTime>,
     pub active: SystemTime,
     /// The registrations whose last Stop did not finish with the work: it held, waited, or was killed.
@@ -206,18 +219,18 @@ impl Book {
     }
 
     /// A prompt has come: what was judged is done with, and the rest stays owed. Says whether nothing is left.
-    /// Where no tool call is heard, what was `held_unheard` is owed as well.
-    pub fn turn_over(&mut self, session: &str, held_unheard: bool) -> bool {
+    /// `is_persons` picks the changes of no known writer that are not to be told.
+    pub fn turn_over(&mut self, session: &str, is_persons: impl Fn(&Step) -> bool) -> bool {
         let now = self.sight.as_ref().map(|sight| (sight.taken, sight.head()));
         let account = self.account(session);
         account.drop_judged();
-        account.drop_steps(|_, step, origin| {
-            origin.way == Way::Unheard && !(held_unheard && step.progress == Progress::Judged)
-        });
-        if let Some(now) =
-            now.filter(|_| account.steps.values().flatten().all(|step| step.progress == Progress::Shelved))
-        {
+        account.drop_steps(|_, step, origin| origin.way == Way::Unheard && is_persons(step));
+        let shelved = account.steps.values().flatten().filter(|step| step.progress == Progress::Shelved).count();
+        if let Some(now) = now.filter(|_| shelved == account.steps.values().flatten().count()) {
             ((account.since, account.head), account.has_git_moved) = (now, false);
+        }
+        if shelved > MOST_SHELVED {
+            account.drop_steps(|_, step, _| step.progress == Progress::Shelved);
         }
         if account.steps.is_empty() {
             account.origins.clear();
@@ -225,24 +238,26 @@ impl Book {
         account.steps.is_empty()
     }
 
-    /// The call has returned. If its command `goes_on`, so does the act, in the background.
-    pub fn end_act(&mut self, id: &str, goes_on: bool) {
-        for mut act in self.acts.extract_if(.., |act| act.id == id).collect::<Vec<_>>() {
-            if let (true, Reach::Anything { in_background, .. }) = (goes_on, &mut act.reach) {
-                *in_background = true;
-                // No later event is about it, and it has no claim to a file beyond its time.
-                self.acts.push(Act { id: String::new(), files: BTreeSet::new(), ..act });
-            }
+    /// `/clear` ends a session, and the one that follows it has another id.
+    pub fn hand_over(&mut self, from: &str, to: &str) {
+        let is_recent = |account: &Account| !is_older(account.active, QUIET);
+        if let Some(account) = self.accounts.remove(from).filter(is_recent) {
+            self.accounts.entry(to.to_owned()).or_insert(account);
         }
     }
 
-    /// The agent makes no call just now.
-    pub fn end_acts(&mut self, session: &str, agent_id: Option<&str>, background_goes_on: bool) {
-        self.acts.retain(|act| match act.reach {
-            _ if act.session != session => true,
-            Reach::Anything { in_background: true, .. } => background_goes_on,
-            _ => act.origin.agent_id.as_deref() != agent_id,
-        });
+    /// The call has returned. If its script `goes_on`, so does the act, in the background.
+    pub fn end_act(&mut self, id: &str, goes_on: bool) {
+        self.acts.retain(|act| act.id != id || (goes_on && act.reach == Reach::Script));
+        for act in self.acts.iter_mut().filter(|act| act.id == id) {
+            // No later event is about it, and it has no claim to a file beyond its time.
+            (act.id, act.files, act.origin.way) = (String::new(), BTreeSet::new(), Way::Background);
+        }
+    }
+
+    /// The agent has come to rest. From now on a change is as likely the person's as a background command's.
+    pub fn end_acts(&mut self, session: &str, agent_id: Option<&str>) {
+        self.acts.retain(|act| act.session != session || act.origin.agent_id.as_deref() != agent_id);
     }
 
     /// The files in which other sessions have work that no Stop has seen.
@@ -290,10 +305,18 @@ impl Act {
             origin,
             files,
             reach: Reach::Nothing,
+            git_calls: Vec::new(),
             began: SystemTime::UNIX_EPOCH,
             heard,
             is_waiting: false,
         }
+    }
+}
+
+impl Stray {
+    /// For a file in which someone else has edited the stray lines, so that they cannot be taken out alone.
+    pub fn entangled() -> Self {
+        Self { digest: Some(String::new()), earlier: Revision::unknown() }
     }
 }
 
@@ -339,7 +362,9 @@ impl Account {
 
     /// A Stop begins. Until it has finished, nothing is dropped.
     pub fn begin_stop(&mut self, registration: &str) {
-        if !self.steps.is_empty() {
+        if self.steps.is_empty() {
+            self.acted = Some(self.active);
+        } else {
             self.unfinished.insert(registration.to_owned());
         }
         for step in self.steps.values_mut().flatten().filter(|step| step.progress == Progress::Owed) {
@@ -354,6 +379,7 @@ impl Account {
             let is_away = may_return && step.after.digest().is_some_and(|digest| !is_present(digest));
             step.progress = if is_away { Progress::Shelved } else { Progress::Judged };
         }
+        self.acted = Some(self.active);
         self.unfinished.remove(registration)
     }
 

@@ -82,3 +82,12 @@ pub fn config_values(config: &Path, key: &str) -> Vec<String> {
     let wanted = settings.filter(|(name, _)| name.trim().eq_ignore_ascii_case(key));
     wanted.map(|(_, value)| value.trim().trim_matches('"').to_owned()).collect()
 }
+
+/// Whether git may run a program of the project's own, such as a formatter before each commit.
+pub fn has_hooks(root: &Root) -> bool {
+    let Some(checkout) = &root.checkout else { return false };
+    let mut hooks = std::fs::read_dir(checkout.common_dir.join("hooks")).into_iter().flatten().flatten();
+    let configs = [Some(checkout.common_dir.join("config")), std::env::home_dir().map(|home| home.join(".gitconfig"))];
+    hooks.any(|hook| hook.path().extension().is_none())
+        || configs.iter().flatten().any(|config| !config_values(config, "hookspath").is_empty())
+}

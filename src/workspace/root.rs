@@ -39,6 +39,16 @@ impl Checkout {
         Some(Self { top: top.to_owned(), git_dir, common_dir })
     }
 
+    /// The top folders of the repository's linked worktrees.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let pointer = |entry: std::fs::DirEntry| {
+            let pointer = entry.path().join(std::fs::read_to_string(entry.path().join("gitdir")).ok()?.trim());
+            Some(path::resolve(pointer.parent()?))
+        };
+        entries.filter_map(pointer).collect()
+    }
+
     /// The checkouts above the resolved `path`, nearest first.
     pub fn all_holding(path: &Path) -> impl Iterator<Item = Self> {
         path.ancestors().filter_map(Self::at)

@@ -69,7 +69,7 @@ fn odd_names_and_a_submodule_are_swept_and_restored() {
     host.bash("ls").passes();
     host.stop().is_silent();
     let names = ["größe.txt", "a \"b\".txt", "-rf", "new\nline", "*"];
-    names.iter().for_each(|name| shop.write(name, "x"));
+    host.script(|| names.iter().for_each(|name| shop.write(name, "x")));
     host.stop().refuses("größe.txt");
     host.bash("archhook guard restore").passes();
     assert!(names.iter().all(|name| !shop.path(name).exists()) && shop.path("docker-compose.yml").exists());

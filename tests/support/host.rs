@@ -148,8 +148,6 @@ impl<'a> Host<'a> {
     #[track_caller]
     pub fn script(&self, run: impl FnOnce()) -> Answer {
         self.tool("Bash", &json!({"command": "./helper"}), || {
-            // A file's time may lag a tick behind the clock, and no real program starts that fast.
-            std::thread::sleep(std::time::Duration::from_millis(12));
             run();
             true
         })

@@ -1,5 +1,7 @@
 //! Refuses the forbidden references that a change adds.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::Result;
 
 use super::baseline::Offender;
@@ -34,9 +36,18 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     }
     // A baseline that cannot be read accepts nothing; `check` reports it.
     let baseline = scan::baseline(scene.project).unwrap_or_default();
-    let added: std::collections::HashMap<_, _> = offenders.iter().map(|offender| &offender.path).zip(added).collect();
+    let added: HashMap<_, _> = offenders.iter().map(|offender| &offender.path).zip(added).collect();
+    // The entries of a file that has moved go with it, and cannot also accept a copy.
+    let adds_nothing = |change: &&Change| !added.contains_key(&change.path);
+    let moved =
+        scene.changes.iter().filter(adds_nothing).filter(|_| !scene.is_proposed()).filter_map(Change::moved_from);
+    let moved: HashSet<_> = moved.map(|former| &former.target).collect();
+    let exists = |file: &str| {
+        let target = scene.project.root.dir.join(file);
+        moved.contains(&target) || target.is_file()
+    };
     let mut findings: Vec<Finding> = Vec::new();
-    for (offender, violation) in scan::compare(&scene.project.root, &baseline, &offenders).new {
+    for (offender, violation) in baseline.compare(&offenders, exists).new {
         if added[&offender.path].contains(&violation.name) {
             findings.push(violation.finding(&offender.path, &offender.text));
         }

@@ -18,6 +18,12 @@ const MOST_REFUSALS: usize = 3;
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let guard = &scene.project.policy_in_force().guard;
+    let mut changed_specs = HashMap::<&str, Vec<&Change>>::new();
+    for change in scene.changes {
+        if let Some(place) = InUseCase::of(&change.path, guard).filter(InUseCase::is_spec) {
+            changed_specs.entry(place.folder).or_default().push(change);
+        }
+    }
     let (mut statuses, mut refusals) = (HashMap::new(), Vec::<Refusal>::new());
     scene.each(verdict, |change, _| {
         let Some(place) = InUseCase::of(&change.path, guard).filter(|place| !place.is_exempt(guard)) else {
@@ -28,7 +34,8 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
             return Ok(());
         }
         if !statuses.contains_key(place.folder) {
-            statuses.insert(place.folder.to_owned(), frozen_before(scene, &place)?);
+            let changed = changed_specs.get(place.folder).map_or(&[][..], Vec::as_slice);
+            statuses.insert(place.folder.to_owned(), frozen_before(scene, &place, changed)?);
         }
         refusals.extend(judge(scene, change, &place, statuses[place.folder].as_deref())?);
         Ok(())
@@ -59,15 +66,11 @@ fn judge(scene: &Scene<'_>, change: &Change, place: &InUseCase<'_>, frozen: Opti
     Ok((!is_legal).then(|| Refusal { undo, ..place.refusal(status, guard).in_brief(brief) }))
 }
 
-/// The status that froze the folder before these changes.
-fn frozen_before(scene: &Scene<'_>, place: &InUseCase<'_>) -> Result<Option<String>> {
+/// The status that froze the folder before its `changed` specs were.
+fn frozen_before(scene: &Scene<'_>, place: &InUseCase<'_>, changed: &[&Change]) -> Result<Option<String>> {
     let (root, guard) = (&scene.project.root, &scene.project.policy_in_force().guard);
-    let is_own_spec = |change: &&Change| {
-        InUseCase::of(&change.path, guard).is_some_and(|other| other.folder == place.folder && other.is_spec())
-    };
-    let changed: Vec<&Change> = scene.changes.iter().filter(is_own_spec).collect();
     let mut specs = Vec::new();
-    for change in &changed {
+    for change in changed {
         specs.extend(change.before().text()?.map(str::to_owned));
     }
     for file in place.specs(root).iter().filter(|file| changed.iter().all(|change| change.path != **file)) {

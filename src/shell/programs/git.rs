@@ -1,6 +1,7 @@
 //! `git`: its own options, pushes, and the commands that put files back.
 
 use super::call::{Call, owned};
+use crate::shell::Runs;
 use crate::shell::limits::Limited;
 use crate::shell::run::{Shell, Status};
 use crate::shell::text::known;
@@ -36,7 +37,7 @@ impl Shell<'_> {
         argv.extend(owned(args));
         let Some((command, args)) = argv.split_first() else { return Ok(self.inspect()) };
         let words = argv.iter().map(|word| known(word.clone()).unwrap_or_default()).collect();
-        let ran_programs = std::mem::take(&mut self.world.effects.runs_programs);
+        let ran_programs = std::mem::take(&mut self.world.effects.runs);
         self.world.has_switched_branch |= matches!(command.as_str(), "switch" | "checkout");
         if runs_other_programs(command, args) {
             self.world.lose_track();
@@ -44,8 +45,8 @@ impl Shell<'_> {
         argv[0].insert_str(0, "git-");
         let status = self.run(&argv, &state)?;
         let effects = &mut self.world.effects;
-        effects.git_calls.extend(effects.runs_programs.then_some(words));
-        effects.runs_programs |= ran_programs;
+        effects.git_calls.extend((effects.runs != Runs::Nothing).then_some(words));
+        effects.runs = effects.runs.max(ran_programs);
         Ok(status)
     }
 

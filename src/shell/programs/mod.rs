@@ -14,9 +14,21 @@ use super::How;
 use super::limits::{self, Limited};
 use super::run::{Shell, State, Status};
 use super::text::{self, UNKNOWN, basename, known, unknown};
+use crate::shell::Runs;
 use call::Call;
 use table::Action;
 pub use table::Table;
+
+const BUILD_TOOLS: [&str; 5] = ["mvn", "mvnw", "mvnd", "gradle", "gradlew"];
+/// Parts of the names of goals and tasks that change a project's own files.
+const REWRITING: [&str; 9] =
+    ["apply", "format", "rewrite", "versions:", "generate", "license", "wrapper", "sortpom", "exec"];
+
+fn only_builds(name: &str, args: &[String]) -> bool {
+    let rewrites = |goal: String| REWRITING.iter().any(|part| goal.contains(part));
+    BUILD_TOOLS.contains(&name)
+        && !args.iter().filter(|arg| !arg.starts_with('-')).map(|goal| goal.to_lowercase()).any(rewrites)
+}
 
 impl Shell<'_> {
     pub fn program(&mut self, path: &str, args: &[String], state: &State) -> Limited<Status> {
@@ -25,7 +37,7 @@ impl Shell<'_> {
         // `./install` is the project's own script.
         let is_standard = !path.contains('/') || path.contains("bin/") || name == "archhook";
         let shape = self.table.shape(name, args).filter(|shape| is_standard || shape.runs);
-        let Some(shape) = shape else { return Ok(self.unlisted(name, args, state)) };
+        let Some(shape) = shape else { return Ok(self.unlisted(name, args)) };
         let call = Call::new(&shape, args, state);
         let asks_for_help = call.has_any(&["--help", "--version"]) && !matches!(shape.does, Action::Own | Action::Git);
         if call.has(&shape.not_with) || asks_for_help {
@@ -54,17 +66,18 @@ impl Shell<'_> {
         Ok(status)
     }
 
-    fn unlisted(&mut self, name: &str, args: &[String], state: &State) -> Status {
-        if !git::is_subcommand(name) {
-            self.world.note_operands(state.dir(), args);
+    fn unlisted(&mut self, name: &str, args: &[String]) -> Status {
+        if only_builds(name, args) {
+            self.world.lose_track_to(Runs::Build);
+        } else {
+            self.lose_track_to(name);
         }
-        self.lose_track_to(name);
         self.inspect()
     }
 
     fn lose_track_to(&mut self, name: &str) {
         if git::is_subcommand(name) {
-            self.world.lose_track_to_git();
+            self.world.lose_track_to(Runs::Git);
         } else {
             self.world.lose_track();
         }

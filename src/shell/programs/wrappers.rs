@@ -39,10 +39,7 @@ impl Shell<'_> {
         let operands = owned(&call.operands);
         match operands.split_first() {
             Some((text, arguments)) if call.has_any(&["-c", added]) => self.child_shell(text, arguments, call.state),
-            Some((file, arguments)) if file != "-" && !call.has_any(&["-s"]) => {
-                self.world.note_operands(call.dir(), arguments);
-                Ok(self.unknown_program())
-            }
+            Some((file, _)) if file != "-" && !call.has_any(&["-s"]) => Ok(self.unknown_program()),
             _ => {
                 let text = self.take_input();
                 self.child_shell(&text, &[vec![unknown()], operands].concat(), call.state)

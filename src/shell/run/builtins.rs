@@ -3,6 +3,7 @@
 use super::Shell;
 use super::folders::here;
 use super::state::{ARGUMENTS, Flow, State, Status};
+use crate::shell::Runs;
 use crate::shell::disk::Entry;
 use crate::shell::limits::Limited;
 use crate::shell::syntax::is_name;
@@ -68,7 +69,7 @@ impl Shell<'_> {
             [a, "!=", b] => a != b,
             [test @ ("-e" | "-f" | "-d"), file] => {
                 match self.world.disk.entry(&self.world.locate(state.dir(), file)?) {
-                    Entry::Missing if self.world.effects.runs_programs => return None,
+                    Entry::Missing if self.world.effects.runs != Runs::Nothing => return None,
                     Entry::Missing => false,
                     Entry::Folder => test != "-f",
                     Entry::File | Entry::Link(_) => test != "-d",

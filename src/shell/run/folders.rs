@@ -2,6 +2,7 @@
 
 use super::Shell;
 use super::state::{FOLDER_STACK, Flow, State};
+use crate::shell::Runs;
 use crate::shell::disk::Entry;
 use crate::shell::text::unknown;
 use crate::shell::world::{absolute, logical};
@@ -25,7 +26,7 @@ impl Shell<'_> {
         let found = resolved.map(|path| self.world.disk.entry(&path));
         match found {
             // An earlier program may have made the folder.
-            Some(Entry::Missing) if self.world.effects.runs_programs => {}
+            Some(Entry::Missing) if self.world.effects.runs != Runs::Nothing => {}
             Some(Entry::Missing | Entry::File) => return Flow::new(state, Some(false)),
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! Large commands are ordinary, and endless ones are refused by name.
 
 use super::Project;
+use crate::shell::Runs;
 use crate::shell::{How, analyze};
 
 fn nest(open: &str, inner: &str, close: &str, levels: usize) -> String {
@@ -70,5 +71,7 @@ fn a_search_stands_for_its_nearest_files_and_leaves_the_rest_to_the_sweep() {
     let project = Project::new();
     (0..1500).for_each(|number| std::fs::write(project.root.join(format!("src/b/{number}")), "").unwrap());
     let effects = project.effects("find src -delete");
-    assert!(effects.writes.len() == 1000 && effects.runs_programs && effects.writes[0].path.ends_with("A.java"));
+    assert!(
+        effects.writes.len() == 1000 && effects.runs != Runs::Nothing && effects.writes[0].path.ends_with("A.java")
+    );
 }

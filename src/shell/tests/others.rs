@@ -1,6 +1,7 @@
 //! Content, pushes, reads, globs and archhook's own commands.
 
 use super::Project;
+use crate::shell::Runs;
 use crate::shell::{ForcePush, How};
 
 #[test]
@@ -122,9 +123,9 @@ fn own_commands_are_listed_with_their_arguments() {
 fn only_known_commands_with_known_targets_run_no_programs() {
     let project = Project::new();
     for command in ["", "git status && ls | grep a", "echo a > b 2>/dev/null", "cd src; cat A.java", "find . -name a"] {
-        assert!(!project.effects(command).runs_programs, "{command}");
+        assert!(project.effects(command).runs == Runs::Nothing, "{command}");
     }
     for command in ["./mvnw test", "echo a > $F", "git pull", "echo 'a", "find . -newer a -delete", "eval $A"] {
-        assert!(project.effects(command).runs_programs, "{command}");
+        assert!(project.effects(command).runs != Runs::Nothing, "{command}");
     }
 }

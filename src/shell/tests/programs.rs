@@ -2,6 +2,7 @@
 
 use super::Project;
 use crate::shell::Effects;
+use crate::shell::Runs;
 
 #[track_caller]
 fn expect<T: PartialEq + std::fmt::Debug>(read: fn(&Effects) -> T, expected: &T, commands: &[&str]) {
@@ -12,7 +13,7 @@ fn expect<T: PartialEq + std::fmt::Debug>(read: fn(&Effects) -> T, expected: &T,
 }
 
 fn runs(effects: &Effects) -> (bool, bool) {
-    (effects.runs_programs, effects.runs_others)
+    (effects.runs != Runs::Nothing, effects.runs > Runs::Git)
 }
 
 #[test]
@@ -76,11 +77,14 @@ fn git_calls_are_listed_without_the_options_of_git() {
 }
 
 #[test]
-fn operands_of_unknown_programs_are_listed() {
-    let project = Project::new();
-    let effects = project.effects("cat a; git add b; cd docs; python3 -u add.py ../pom.xml $F; sh run.sh ./c add.py");
-    assert_eq!(effects.operands, ["docs/add.py", "pom.xml", "docs/c"].map(|file| project.root.join(file)));
-    assert_eq!(project.effects("make {1..50}").operands.len(), 20);
+fn a_build_is_no_script_unless_it_rewrites_sources() {
+    for (command, is_script) in [
+        ("./mvnw -q test -Dtest=FormatTest | tail; git add a", false),
+        ("./gradlew spotlessApply test", true),
+        ("./mvnw test && python3 a.py", true),
+    ] {
+        assert_eq!(Project::new().effects(command).runs == Runs::Anything, is_script, "{command}");
+    }
 }
 
 #[test]

@@ -133,3 +133,21 @@ fn without_a_reflog_a_commit_still_hides_nothing() {
     shop.host().bash(quietly(&shop, &format!("echo '# x' >> {COMPOSE} && git commit -qam x"))).passes();
     shop.host().stop().refuses(COMPOSE);
 }
+
+#[test]
+fn squashing_commits_changes_nothing_and_blames_nobody() {
+    let shop = shop(&[]);
+    shop.sh(&format!("spring {ORDER} && append '# mine' {COMPOSE} && git commit -qam mine")).succeeds();
+    shop.host().prompt("/design");
+    shop.host().bash("git reset -q --soft HEAD^ && git commit -qm squashed").passes();
+    shop.host().stop().is_silent();
+}
+
+#[test]
+fn what_a_commit_hook_writes_is_the_agents() {
+    let shop = shop(&[]);
+    shop.write(".git/hooks/pre-commit", &format!("#!/bin/sh\necho '# x' >> {COMPOSE}\n"));
+    shop.host().prompt("/design");
+    shop.host().bash("git commit -q --allow-empty -m docs").passes();
+    shop.host().stop().refuses(COMPOSE);
+}

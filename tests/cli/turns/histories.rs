@@ -41,8 +41,6 @@ struct Window<'a> {
 struct World<'a> {
     shop: &'a Scratch,
     windows: [Window<'a>; 2],
-    /// The files that the person has edited since archhook last looked.
-    unseen: BTreeSet<&'static str>,
     random: u64,
     lines: usize,
     log: Vec<String>,
@@ -83,7 +81,7 @@ impl<'a> World<'a> {
             Window { host, owed: BTreeSet::new(), has_resolved: false }
         });
         let random = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
-        Self { shop, windows, unseen: BTreeSet::new(), random, lines: 0, log: vec![format!("seed {seed}")] }
+        Self { shop, windows, random, lines: 0, log: vec![format!("seed {seed}")] }
     }
 
     fn below(&mut self, end: usize) -> usize {
@@ -104,7 +102,6 @@ impl<'a> World<'a> {
             5 => {
                 let (_, command) = self.new_line("Person", file);
                 self.person(&command);
-                self.unseen.insert(file);
             }
             6 => {
                 let (_, command) = self.new_line("Teammate", file);
@@ -141,16 +138,13 @@ impl<'a> World<'a> {
     fn script(&mut self, window: usize, file: &str, before: &str, after: &str) {
         let (name, write) = self.new_line("Script", file);
         self.log.push(format!("the script is: {write}"));
-        // Between two looks, the person's edit and a script's are told apart only if the command names the file.
-        let named = if self.unseen.contains(file) || self.below(3) == 0 { file } else { "" };
-        self.bash(window, &format!("{before}{} {named}{after}", quietly(self.shop, &write)));
+        self.bash(window, &format!("{before}{}{after}", quietly(self.shop, &write)));
         self.windows[window].owed.insert(name);
     }
 
     fn bash(&mut self, window: usize, command: &str) {
         self.log.push(format!("window {window}: {command}"));
         self.windows[window].host.bash(command).is_silent();
-        self.unseen.clear();
     }
 
     fn person(&mut self, command: &str) {
@@ -167,7 +161,6 @@ impl<'a> World<'a> {
             let sources = SOURCES.join(" ");
             if self.shop.read(SETTINGS).contains("<<<<<<<") || self.below(2) == 0 {
                 self.person(&format!("{}; {finish}", drop_markers(&FILES.join(" "))));
-                self.unseen.extend(FILES);
             } else {
                 self.bash(window, &format!("{} {sources}; {finish}", quietly(self.shop, &drop_markers(&sources))));
                 self.windows[window].has_resolved = true;
@@ -207,6 +200,5 @@ impl<'a> World<'a> {
         host.give_up().passes();
         prompt(host);
         owed.retain(|name| !own_code.contains(name) && !strays.contains(name));
-        self.unseen.clear();
     }
 }

@@ -32,8 +32,7 @@ const CLASSES: &str = r#"{"guard": {"secret_paths": ["token.txt"]},
 pub fn shop(files: &[(&str, &str)]) -> Scratch {
     let own = [("mvnw", MAVEN), ("pom.xml", "<project><artifactId>shop</artifactId></project>\n"), (POLICY, CLASSES)];
     let shop = Scratch::shop(&[&own, files].concat());
-    // A file's time may lag a tick behind the clock, and no command of the real client starts that fast.
-    let script = |name, body| shop.write(&format!("../bin/{name}"), &format!("#!/bin/sh\nsleep 0.012\n{body}\n"));
+    let script = |name, body| shop.write(&format!("../bin/{name}"), &format!("#!/bin/sh\n{body}\n"));
     script("append", r#"line=$1; shift; for file; do echo "$line" >> "$file"; done"#);
     script("spring", r#"sed -i '1a import org.springframework.stereotype.Service;' "$@""#);
     script("quietly", r#"sh "$HOME/script""#);

@@ -83,3 +83,17 @@ fn what_a_command_removed_by_pattern_is_tested() {
     shop.host().stop().is_silent();
     assert!(built(&shop));
 }
+
+#[test]
+fn an_interrupted_edit_is_tested_after_a_prompt_and_after_clear() {
+    for session in ["session-1", "after-clear"] {
+        let shop = shop(&[]);
+        shop.host().prompt("Change it");
+        shop.host().edit(ORDER, "lines;", "lines; // RED").passes();
+        if session == "after-clear" {
+            shop.host().send("SessionEnd", &json!({"reason": "clear"})).is_silent();
+        }
+        shop.host().session(session).prompt("Something else");
+        shop.host().session(session).stop().refuses(RED_TEST);
+    }
+}

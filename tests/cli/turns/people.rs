@@ -80,3 +80,44 @@ fn an_mcp_tool_answers_for_the_file_that_it_names_unless_it_reads() {
         assert_eq!(shop.host().stop().to_model.contains(RED_TEST), is_held, "{tool}");
     }
 }
+
+#[test]
+fn the_agents_fault_stays_its_own_when_the_person_sorts_edits_or_moves_it() {
+    let moved = ORDER.replace("Order", "Purchase");
+    for (person, file) in [
+        (format!("sed -i -e '2{{h;d}}' -e '/util.List/G' {ORDER}"), "Order.java"),
+        (format!("sed -i '2s|$| // why?|' {ORDER}"), "Order.java"),
+        (format!("mv {ORDER} {moved}"), "Purchase.java"),
+    ] {
+        let shop = shop(&[]);
+        shop.host().prompt("Change it");
+        shop.host().bash(&format!("spring {ORDER}")).passes();
+        shop.sh(&person).succeeds();
+        shop.host().stop().refuses("stereotype.Service").says(file);
+    }
+}
+
+#[test]
+fn another_windows_prompt_or_git_hides_no_write_of_a_running_script() {
+    let shop = shop(&[]);
+    let (host, other) = (shop.host(), shop.host().session("other"));
+    host.prompt("Generate it");
+    host.script(|| {
+        host.send("PermissionRequest", &json!({"tool_name": "Bash", "tool_input": {"command": "./helper"}}));
+        shop.sh(&format!("spring {ORDER}")).succeeds();
+        other.prompt("Fetch");
+        other.bash("git fetch; git stash list").passes();
+    });
+    other.stop().passes();
+    host.stop().refuses("Order.java:2");
+}
+
+#[test]
+fn a_call_whose_end_was_never_heard_is_told_and_not_held() {
+    let shop = shop(&[]);
+    shop.host().prompt("Generate it");
+    shop.host().propose_bash("./generate").passes();
+    shop.sh(&format!("spring {ORDER}")).succeeds();
+    shop.host().prompt("What does it do?");
+    shop.host().stop().passes().tells_person("Order.java:2");
+}

@@ -132,3 +132,15 @@ fn a_copy_is_a_new_violation_and_so_is_a_move_into_the_rules() {
         host.stop().refuses("Twin.java:3").says("Web.java:2");
     }
 }
+
+#[test]
+fn a_worktree_is_watched_when_one_command_makes_it_or_goes_into_it() {
+    let (make, work) = ("git worktree add -q ../w", format!("cd ../w && spring {ORDER} && git commit -qam w"));
+    for commands in [vec![format!("{make} && {work}")], vec![make.into(), work.clone()]] {
+        let shop = shop(&[]);
+        shop.host().prompt("Work apart");
+        commands.iter().for_each(|command| _ = shop.host().bash(command).passes());
+        shop.host().bash("git merge -q w && git worktree remove ../w").passes();
+        shop.host().stop().refuses("Order.java:2");
+    }
+}

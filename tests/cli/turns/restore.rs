@@ -73,3 +73,37 @@ fn a_secret_or_ignored_file_is_watched_never_copied_and_so_left() {
     assert_eq!(shop.read(".env"), "made-up-two\nmade-up-three\n");
     shop.sh("grep -rl made-up .git").exits(1);
 }
+
+#[test]
+fn what_the_person_saved_before_the_script_stays_and_the_index_is_put_right() {
+    let shop = shop(&[]);
+    let host = shop.host();
+    host.prompt("/design");
+    shop.sh(&format!("append '# mine' {COMPOSE} notes.txt")).succeeds();
+    host.bash(quietly(&shop, &format!("append '# stray' {COMPOSE} notes.txt && git add -A"))).passes();
+    host.stop().refuses("notes.txt (changed)");
+    host.bash("archhook guard restore").passes();
+    assert_eq!((shop.read(COMPOSE), shop.read("notes.txt")), ("services: {}\n# mine\n".into(), "# mine\n".into()));
+    shop.sh("git diff --cached").never_prints("stray");
+}
+
+#[test]
+fn a_stray_line_that_the_person_has_edited_is_left() {
+    let shop = shop(&[]);
+    shop.host().prompt("/design");
+    shop.host().bash(&format!("append 'db: 1' {COMPOSE}")).passes();
+    shop.sh(&format!("sed -i 's/db: 1/db: 1 # keep/' {COMPOSE}")).succeeds();
+    shop.archhook(&["guard", "restore"]).succeeds().prints("Left docker-compose.yml");
+    assert!(shop.read(COMPOSE).contains("# keep"));
+}
+
+#[test]
+fn no_secret_is_copied_of_a_nested_project_or_under_a_policy_that_never_parsed() {
+    let nested = ("api/.claude/schemas/extensions.json", r#"{"guard": {"secret_paths": ["key.txt"]}}"#);
+    for policy in [nested, (crate::support::POLICY, "{,")] {
+        let shop = shop(&[policy]);
+        shop.write("api/key.txt", "made-up");
+        shop.host().prompt("Hello");
+        shop.sh("grep -rl made-up .git").exits(1);
+    }
+}
