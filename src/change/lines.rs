@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::traces::Traces;
+use crate::workspace::text;
 
 const CONFLICT: &[u8] = b"<<<<<<<";
 
@@ -114,7 +115,7 @@ pub(super) fn compare(
     key: fn(&[u8]) -> &[u8],
 ) -> impl Iterator<Item = (DiffTag, Range<usize>, Range<usize>)> + use<> {
     let [from, to] = [from, to].map(|lines| lines.iter().map(|line| key(line)).collect::<Vec<_>>());
-    capture_diff_slices(Algorithm::Myers, &from, &to).into_iter().map(|op| op.as_tag_tuple())
+    text::diff(&from, &to, None).into_iter().map(|op| op.as_tag_tuple())
 }
 
 pub(super) fn has_words(line: &[u8]) -> bool {

@@ -3,6 +3,10 @@
 use std::borrow::Cow;
 use std::io;
 use std::path::Path;
+use std::time::Instant;
+
+use similar::DiffOp;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 
 /// The largest file that is read whole.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -45,4 +49,12 @@ pub fn ends_a_line(file: &mut std::fs::File) -> io::Result<bool> {
         file.read_exact(&mut last)?;
     }
     Ok(last == [b'\n'])
+}
+
+/// How to get from the lines `old` to the lines `new`. The library's own entry points would compile each of its
+/// algorithms for each type of line.
+pub fn diff(old: &[&[u8]], new: &[&[u8]], deadline: Option<Instant>) -> Vec<DiffOp> {
+    let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff_deadline(&mut steps, old, 0..old.len(), new, 0..new.len(), deadline);
+    steps.into_inner().into_inner().into_ops()
 }

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+
+use crate::workspace::text;
 
 /// How many characters the client looks at to call a file CRLF.
 const SAMPLE: usize = 4096;
@@ -33,7 +35,9 @@ pub fn restore(before: &str, edited: String) -> String {
     // the lines that it replaces (or else its neighbour) had CRLF.
     let before_lf = to_lf(before);
     let deadline = Some(Instant::now() + DIFF_BUDGET);
-    for hunk in similar::capture_diff_slices_deadline(Algorithm::Myers, &lines(&before_lf), &new, deadline) {
+    let [from, to] =
+        [&lines(&before_lf), &new].map(|lines| lines.iter().map(|line| line.as_bytes()).collect::<Vec<_>>());
+    for hunk in text::diff(&from, &to, deadline) {
         let (replaced, written) = (&old[hunk.old_range()], &new[hunk.new_range()]);
         if hunk.tag() == DiffTag::Equal {
             for (was, line) in replaced.iter().zip(written) {
