@@ -24,3 +24,10 @@ mod migration;
 mod plugin;
 mod rig;
 mod schema;
+
+// The Edit replay, which is compiled into this suite, takes its line diff from here.
+#[path = "../../src/workspace"]
+mod workspace {
+    #[allow(dead_code, reason = "only the diff is needed")]
+    pub mod text;
+}
