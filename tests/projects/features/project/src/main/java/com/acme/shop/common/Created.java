@@ -1,0 +1,3 @@
+package com.acme.shop.common;
+
+public record Created(String feature, String name) {}
