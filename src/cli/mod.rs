@@ -15,6 +15,7 @@ mod format;
 mod graph;
 mod guard;
 mod hook;
+mod index;
 mod init;
 mod man;
 mod output;
@@ -73,6 +74,9 @@ enum Command {
         shell: clap_complete::Shell,
     },
     Man(man::Args),
+    /// Bring the project index up to date, which other commands do when they need it
+    #[command(hide = true)]
+    Index,
 }
 
 /// To Claude Code 2 means "block", so nothing but a real refusal may end with it.
@@ -124,6 +128,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Context(args) => context::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Hook => Ok(hook::answer()),
+        Command::Index => index::run(),
         Command::Man(args) => man::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! A project: its root, and its policy and rules, each read when first needed.
 
 mod in_force;
+pub mod index;
 mod personal;
 
 use std::collections::HashMap;

@@ -3,9 +3,11 @@
 mod facts;
 mod file;
 pub mod fingerprint;
+pub mod index;
 pub mod jvm;
 pub mod packages;
 mod rust;
+pub mod summary;
 
 pub use facts::{Facts, Reference, facts, is_source, package_of};
 pub use file::{

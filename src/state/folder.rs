@@ -45,7 +45,7 @@ pub fn prune(shared: &Path) {
         return;
     }
     fs::write(marker, "").ok();
-    for name in ["sessions", "trees", "approved", "admitted"] {
+    for name in ["sessions", "trees", "approved", "admitted", "index"] {
         for (entry, _) in entries(&shared.join(name)).iter().filter(|(_, time)| is_older(*time, KEPT_FOR)) {
             fs::remove_dir_all(entry).or_else(|_| fs::remove_file(entry)).ok();
         }

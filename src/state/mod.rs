@@ -5,6 +5,7 @@ mod blocks;
 mod book;
 mod copies;
 mod folder;
+pub mod index;
 mod journal;
 pub mod last_good;
 mod phases;

@@ -31,6 +31,12 @@ fn in_output_folder(file: &str) -> bool {
     folders.take_while(|folder| *folder != "src").any(|folder| LISTS.output_folders.contains(&folder))
 }
 
+/// Whether the root-relative `folder` itself has the name of one that holds output.
+pub fn is_output_folder(folder: &str) -> bool {
+    let mut upwards = folder.rsplit('/');
+    upwards.next().is_some_and(|name| LISTS.output_folders.contains(&name)) && !upwards.any(|above| above == "src")
+}
+
 /// The root-relative folder above `file` that Maven or Gradle writes to, whether or not git ignores it.
 pub fn build_folder<'a>(root: &Root, file: &'a str) -> Option<&'a str> {
     let mut folders = file.match_indices('/').map(|(end, _)| &file[..end]);

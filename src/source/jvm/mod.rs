@@ -8,6 +8,7 @@ mod lexer;
 mod outline;
 mod resolve;
 mod scope;
+mod summarize;
 
 use std::collections::HashSet;
 
@@ -18,6 +19,7 @@ use self::resolve::Resolver;
 pub use self::resolve::is_kotlin_default;
 pub use self::scope::MAX_PARSE_SECONDS;
 use self::scope::Scopes;
+pub use self::summarize::class_names;
 use super::{Effort, Found, Language, Mention, TooComplex};
 
 pub struct File<'a> {

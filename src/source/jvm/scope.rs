@@ -151,7 +151,7 @@ fn repaired(text: &str, unclosed: &[u8]) -> String {
     text
 }
 
-fn parse(text: &str, language: Language) -> Result<Tree, TooComplex> {
+pub fn parse(text: &str, language: Language) -> Result<Tree, TooComplex> {
     let grammar =
         if language == Language::Java { tree_sitter_java_orchard::LANGUAGE } else { tree_sitter_kotlin_sg::LANGUAGE };
     let mut parser = Parser::new();

@@ -1,0 +1,13 @@
+//! `index`
+
+use anyhow::Result;
+
+use super::{Exit, output, targets};
+use crate::project::index;
+use crate::report::words;
+
+pub fn run() -> Result<Exit> {
+    let sources = index::refresh(&targets::here()?.root)?;
+    output::line(&format!("The index holds {}.", words::count(sources, "file")));
+    Ok(Exit::Fine)
+}
