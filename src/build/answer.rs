@@ -1,6 +1,7 @@
 //! An outcome in words: what the agent must fix, and what the person should know.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use super::junit::{Failure, SpringContext};
 use super::outcome::Outcome;
@@ -18,6 +19,7 @@ pub struct Answer {
     pub for_person: Vec<String>,
     /// Whether something kept the build from judging all of the change.
     pub is_incomplete: bool,
+    pub has_run_tests: bool,
 }
 
 impl Answer {
@@ -54,7 +56,7 @@ impl Answer {
             let items = [outcome.errors.clone(), described(&new)].concat();
             format!("{what} failed:\n{}\nCommand: {}{log}", fitted(&items), brief(&outcome.command, 300))
         });
-        Self { red, for_person, is_incomplete: !outcome.is_conclusive() }
+        Self { red, for_person, is_incomplete: !outcome.is_conclusive(), has_run_tests: false }
     }
 
     /// For the audit trail.
@@ -69,7 +71,12 @@ impl Answer {
 }
 
 fn names(failures: &[&Failure]) -> String {
-    let names: Vec<String> = failures.iter().map(|failure| failure.test.short()).collect();
+    listed(failures.iter().map(|failure| failure.test.short()))
+}
+
+/// The first few of `names`, on one line.
+pub fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
+    let names: Vec<T> = names.into_iter().collect();
     words::lines(&names, MOST_NAMES).replace("\n... ", " ").replace('\n', ", ")
 }
 
@@ -94,7 +101,7 @@ fn described(failures: &[&Failure]) -> Vec<String> {
     groups.iter().map(describe).collect()
 }
 
-fn fitted(items: &[String]) -> String {
+pub fn fitted(items: &[String]) -> String {
     let items: Vec<&str> = items.iter().map(|item| &item[..item.floor_char_boundary(MOST_CHARS)]).collect();
     let totals = items.iter().scan(0, |total, item| {
         *total += item.len() + 1;

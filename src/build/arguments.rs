@@ -3,17 +3,27 @@
 use super::Tool;
 use super::model::Scope;
 use super::tool::Build;
+use crate::policy::build::Select;
 
 impl Build<'_> {
-    /// What the policy asks to be run at Stop.
-    pub fn goals(&self) -> Vec<String> {
+    /// What the policy asks to be run at Stop; empty if it leaves that to us.
+    pub fn policy_goals(&self) -> Vec<String> {
         let tests = &self.policy.tests;
-        let given = if self.tool == Tool::Maven { &tests.stop_maven_args } else { &tests.stop_gradle_args };
-        given_or(given, &self.tool.defaults().test)
+        given_or(if self.tool == Tool::Maven { &tests.stop_maven_args } else { &tests.stop_gradle_args }, &[])
     }
 
-    pub fn test_arguments(&self, scope: &Scope) -> Vec<String> {
-        let mut goals = self.goals();
+    pub fn goals(&self, needs_packaging: bool) -> Vec<String> {
+        let (own, defaults) = (self.policy_goals(), self.tool.defaults());
+        match self.policy.tests.select {
+            _ if !own.is_empty() => own,
+            Select::Modules => defaults.test_modules.clone(),
+            Select::Classes if needs_packaging => defaults.test_packaged.clone(),
+            Select::Classes => defaults.test.clone(),
+        }
+    }
+
+    pub fn test_arguments(&self, scope: &Scope, needs_packaging: bool) -> Vec<String> {
+        let mut goals = self.goals(needs_packaging);
         let has = |goals: &[String], options: &[&str]| goals.iter().any(|goal| options.contains(&goal.as_str()));
         match (scope, self.tool) {
             (Scope::Modules(names), Tool::Maven) if !has(&goals, &["-pl", "--projects"]) => {

@@ -1,7 +1,7 @@
 //! What a build declares: its versions, dependencies and plugins.
 
 use super::maven::Reactor;
-use super::pom::Role;
+use super::pom::{Pom, Role};
 use super::tool::Build;
 use super::{Tool, gradle};
 use crate::source::tokens;
@@ -79,6 +79,11 @@ impl Facts {
                 lines.any(|line| line.contains(name)) || in_scripts(files, declared_at).any(|it| it.contains(name))
             }
         }
+    }
+
+    /// Whether `holds` for some POM.
+    pub fn in_some_pom(&self, holds: impl Fn(&Pom) -> bool) -> bool {
+        matches!(self, Self::Maven(reactor) if reactor.members.iter().any(|member| holds(&member.pom)))
     }
 
     /// Whether the build names a plugin whose id holds `name`.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Tool;
 use super::facts::Facts;
-use super::runner::{Budget, Ran, Runner};
+use super::runner::{Budget, Job, Ran, Runner};
 use super::selection::{is_output, is_source};
 use super::signs::SIGNS;
 use super::tool::Build;
@@ -134,7 +134,8 @@ impl Formatting<'_> {
     }
 
     fn launch(&mut self, arguments: Vec<String>) -> Result<Ran> {
-        let ran = self.runner.run("format", &self.runner.build.with_options(&[], arguments), self.budget, false)?;
+        let build = self.runner.build;
+        let ran = self.runner.run(&Job::new(build, "format", build.with_options(&[], arguments), self.budget))?;
         if !ran.outcome.is_green() || ran.log.shows(&SIGNS.spotless_gave_up) {
             self.has_failed = true;
             let log = ran.outcome.log.display();

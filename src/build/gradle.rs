@@ -161,7 +161,7 @@ pub fn model(dir: &Path) -> Model {
         .collect();
     let mut shared_folders = settings.included_builds;
     shared_folders.extend(SHARED_FOLDERS.map(str::to_owned));
-    let mut model = Model { modules: Vec::new(), shared_folders, is_partial: settings.is_partial };
+    let mut model = Model { shared_folders, is_partial: settings.is_partial, ..Model::default() };
     if modules.len() > 1 {
         let for_all = mentions(dir, &shared_scripts(dir, &model), ":", &projects).projects;
         for index in 0..modules.len() {

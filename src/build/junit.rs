@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::pom::{content, name, xml};
+use super::reach::UnitId;
 use super::selection::is_source;
 use super::signs::{Obstacle, SIGNS, brief};
 use super::tool::Build;
@@ -25,6 +26,11 @@ pub struct TestId {
 }
 
 impl TestId {
+    /// Its top-level class.
+    pub fn unit(&self) -> UnitId {
+        UnitId { module: self.module.clone(), class: self.class.split('$').next().unwrap_or_default().to_owned() }
+    }
+
     /// `OrderTest.total`, or the class alone where it failed as a whole.
     pub fn short(&self) -> String {
         let class = self.class.rsplit('.').next().unwrap_or_default();
@@ -54,10 +60,35 @@ pub enum SpringContext {
     Skipped,
 }
 
+/// By the top-level class.
 #[derive(Default)]
-pub struct Results {
+pub struct Results(pub BTreeMap<UnitId, Tally>);
+
+#[derive(Default)]
+pub struct Tally {
     pub failures: Vec<Failure>,
     pub passed: BTreeSet<TestId>,
+    /// Those that the build tried again until they passed.
+    pub flaky: BTreeSet<TestId>,
+    /// The class has a report under its own name, which Surefire writes after those of its nested classes.
+    pub is_closed: bool,
+}
+
+impl Results {
+    pub fn failures(&self) -> Vec<Failure> {
+        self.0.values().flat_map(|tally| tally.failures.clone()).collect()
+    }
+
+    pub fn passed(&self) -> BTreeSet<TestId> {
+        self.0.values().flat_map(|tally| tally.passed.clone()).collect()
+    }
+
+    /// Gradle's retry plugin reports every attempt.
+    pub fn take_retries_as_flaky(&mut self) {
+        for Tally { failures, passed, flaky, .. } in self.0.values_mut() {
+            flaky.extend(failures.extract_if(.., |failure| passed.contains(&failure.test)).map(|failure| failure.test));
+        }
+    }
 }
 
 /// When each report under a build's folder was written.
@@ -68,6 +99,15 @@ pub fn find(build: &Build<'_>) -> Reports {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || WITHOUT_REPORTS.contains(&&*name))
     });
+    reports_among(entries)
+}
+
+/// Those directly in `folder`.
+pub fn find_in(folder: &Path) -> Reports {
+    reports_among(walkdir::WalkDir::new(folder).max_depth(1).into_iter())
+}
+
+fn reports_among(entries: impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>>) -> Reports {
     let is_report = |entry: &walkdir::DirEntry| {
         entry.file_name().as_encoded_bytes().starts_with(b"TEST-") && entry.path().extension() == Some("xml".as_ref())
     };
@@ -86,26 +126,39 @@ pub fn read<'a>(root: &Root, reports: impl Iterator<Item = &'a PathBuf>) -> Resu
         let file = format!("/{}", root.relative(report).unwrap_or_default());
         let module = ["/target/", "/build/"].iter().filter_map(|output| file.rfind(output)).max();
         let module = file[..module.unwrap_or(0)].trim_start_matches('/');
+        let stem = file.rsplit("/TEST-").next().unwrap_or_default().trim_end_matches(".xml");
+        let is_class = |name: &str| name.contains('.') && !name.contains(' ');
         for case in document.descendants().filter(|node| name(*node) == "testcase") {
             let suite = case.parent().and_then(|suite| suite.attribute("name"));
+            let class = case.attribute("classname").filter(|it| !it.is_empty()).or(suite).unwrap_or_default();
             let test = TestId {
                 module: module.to_owned(),
-                class: case.attribute("classname").filter(|it| !it.is_empty()).or(suite).unwrap_or_default().into(),
+                // A report may give a class by its display name.
+                class: if is_class(class) || !is_class(stem) { class } else { stem }.into(),
                 name: case.attribute("name").unwrap_or_default().into(),
             };
+            let tally = results.0.entry(test.unit()).or_default();
             match case.children().find(|child| ["failure", "error", "skipped"].contains(&name(*child))) {
-                None => drop(results.passed.insert(test)),
+                None if case.children().any(|child| name(child).starts_with("flaky")) => {
+                    tally.flaky.insert(test.clone());
+                    tally.passed.insert(test);
+                }
+                None => drop(tally.passed.insert(test)),
                 Some(child) if name(child) == "skipped" => {}
-                Some(child) => results.failures.push(Failure::new(test, child, sources())),
+                Some(child) => tally.failures.push(Failure::new(test, child, sources())),
             }
         }
+        let id = UnitId { module: module.to_owned(), class: stem.to_owned() };
+        if (is_class(stem) && !stem.contains('$')) || results.0.contains_key(&id) {
+            results.0.entry(id).or_default().is_closed = true;
+        }
     }
-    excuse_skipped(&mut results.failures);
+    excuse_skipped(results.0.values_mut().flat_map(|tally| &mut tally.failures).collect());
     results
 }
 
 /// A test whose context was not tried again shows no cause of its own.
-fn excuse_skipped(failures: &mut [Failure]) {
+fn excuse_skipped(mut failures: Vec<&mut Failure>) {
     let causes = failures.iter().filter(|failure| failure.context == Some(SpringContext::Failed));
     let causes: Option<Vec<Obstacle>> = causes.map(|failure| failure.obstacle).collect();
     for failure in failures.iter_mut().filter(|failure| failure.context == Some(SpringContext::Skipped)) {

@@ -1,19 +1,23 @@
-//! What earlier builds of a checkout found: the trees that were judged, and the tests that are red.
+//! What earlier builds of a checkout found: the trees that were judged, each test class, and the tests that are red.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::blame::{RedTests, Streak, Stride};
-use super::junit::{self, TestId};
+use super::blame::RedTests;
+use super::junit::{self, Results};
 use super::model::Scope;
 use super::outcome::Outcome;
 use super::runner::Runner;
 use super::shelf::LARGEST_RECORD;
 use super::signs::Obstacle;
+use super::stale::Resources;
+use super::standing::Standing;
+use super::tool::Build;
 use crate::state::record;
+use crate::workspace::Root;
 
 const FILE: &str = "ledger.json";
 const KEPT_VERDICTS: usize = 50;
@@ -26,6 +30,8 @@ pub struct Turn {
     pub prompt_id: Option<String>,
     /// When this process began.
     pub started: SystemTime,
+    /// Nobody but the agent has changed a file in it.
+    pub is_alone: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -69,13 +75,22 @@ pub struct Ledger {
     /// The newest comes last.
     judged: Vec<Judged>,
     pub red: RedTests,
-    streak: Option<Streak>,
+    pub classes: Standing,
+    pub resources: Resources,
+    /// When the latest runs were ended at their first failure.
+    pub cuts: Vec<Moment>,
+    /// For a build that fails unless it runs all of its tests: the digest of its build files.
+    pub needs_all_tests: Option<String>,
+    /// Likewise for one that fails unless it packages.
+    pub needs_packaging: Option<String>,
     /// Reports that are older than this have been read.
     reports_read: Option<SystemTime>,
     /// Stands for the files that the formatter last had, as it left them, even if it failed.
     pub formatted: String,
     /// Stands for each of those that it did format.
     pub tidy: BTreeSet<u64>,
+    /// For each module's folder, the start of a build that found its formatting right.
+    pub format_checked: BTreeMap<String, SystemTime>,
 }
 
 impl Ledger {
@@ -91,7 +106,7 @@ impl Ledger {
                 self.judged.drain(..self.judged.len().div_ceil(2));
             } else if !self.tidy.is_empty() {
                 self.tidy.clear();
-            } else {
+            } else if !self.classes.shrink() {
                 *self = Self::default();
             }
         }
@@ -118,54 +133,31 @@ impl Ledger {
         self.judged.drain(..self.judged.len().saturating_sub(KEPT_VERDICTS));
     }
 
-    /// Learns from a run of the tests.
-    pub fn note_run(&mut self, outcome: &Outcome, passed: &BTreeSet<TestId>, turn: &Turn) {
-        self.red.note(&outcome.failures, passed, &turn.now());
+    /// The errors of the last build before `turn`.
+    pub fn errors_before(&self, turn: &Turn) -> &[String] {
+        self.judged.iter().rev().find(|judged| turn.follows(&judged.moment)).map_or(&[], |it| &it.outcome.errors)
+    }
+
+    pub fn forget_verdicts(&mut self) {
+        self.judged.clear();
+    }
+
+    pub fn note_own_run(&mut self) {
         self.reports_read = Some(SystemTime::now());
     }
 
-    /// Learns from a verdict on the agent's `step`, be it new or given again.
-    pub fn note_step(&mut self, step: Stride, command: &str, outcome: &Outcome, extent: &Extent<'_>, turn: &Turn) {
-        let streak = self.streak.take().filter(|streak| streak.goes_on_with(command, step, turn));
-        let mut tested = streak.map(|streak| streak.tested).unwrap_or_default();
-        let earlier = self.judged.iter().flat_map(|judged| &judged.outcome.failures);
-        let hindered: BTreeSet<&TestId> = earlier.filter(|it| it.obstacle.is_some()).map(|it| &it.test).collect();
-        self.red.note(&outcome.failures, &BTreeSet::new(), &turn.now());
-        self.red.settle(&outcome.failures, turn, |test| {
-            tested.contains(&test.module) && !extent.unaffected.contains(&test.module) && !hindered.contains(test)
-        });
-
-        if outcome.is_green() {
-            self.red.forget(|test, _| !extent.unaffected.contains(&test.module));
-            tested.extend(extent.modules.iter().filter(|module| !extent.unaffected.contains(*module)).cloned());
-        } else if outcome.errors.is_empty() && outcome.obstacles.is_empty() {
-            // A test that was deleted, or whose verdict is given again, is never seen to pass.
-            let failed: BTreeSet<&TestId> = outcome.failures.iter().map(|failure| &failure.test).collect();
-            self.red.forget(|test, is_agents| {
-                is_agents && !failed.contains(test) && !extent.unaffected.contains(&test.module)
-            });
-            // A red build may have ended early, so only the modules with a report count.
-            tested.extend(failed.into_iter().chain(extent.passed).map(|test| test.module.clone()));
-        }
-        self.streak = Some(Streak { command: command.to_owned(), step, moment: turn.now(), tested });
-    }
-
-    /// Learns from the builds that others ran before this turn, and since HEAD last moved.
-    pub fn note_reports_before(&mut self, runner: &Runner<'_>, turn: &Turn) {
-        let root = runner.build.root;
-        let moved = root.checkout.as_ref().and_then(|it| it.git_dir.join("logs/HEAD").metadata().ok()?.modified().ok());
-        let (Some(since), Some(oldest)) = (turn.since, moved.max(self.reports_read)) else { return };
-        let mut reports = junit::find(runner.build);
+    /// Learns from the builds that others ran before this turn, and since HEAD last moved. Gives their results, with
+    /// the time of the oldest.
+    pub fn note_reports_before(&mut self, build: &Build<'_>, turn: &Turn) -> Option<(Results, SystemTime)> {
+        let (since, oldest) = (turn.since?, head_moved(build.root).max(self.reports_read)?);
+        let mut reports = junit::find(build);
         reports.retain(|_, written| (oldest..since).contains(written));
-        let results = junit::read(root, reports.keys());
-        self.red.note(&results.failures, &results.passed, &Moment { at: oldest, prompt_id: None });
+        let results = junit::read(build.root, reports.keys());
+        self.red.note(&results.failures(), &results.passed(), &Moment { at: oldest, prompt_id: None });
+        Some((results, reports.into_values().min()?))
     }
 }
 
-/// How far a run of the tests went. Modules are root-relative folders.
-pub struct Extent<'a> {
-    /// All that the build has.
-    pub modules: Vec<String>,
-    pub unaffected: &'a BTreeSet<String>,
-    pub passed: &'a BTreeSet<TestId>,
+pub fn head_moved(root: &Root) -> Option<SystemTime> {
+    root.checkout.as_ref()?.git_dir.join("logs/HEAD").metadata().ok()?.modified().ok()
 }

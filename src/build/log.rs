@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::signs::{SIGNS, brief, shows};
+use super::signs::{Obstacle, SIGNS, brief, shows};
 use crate::workspace::text;
 
 /// Both tools sum up at the end, and tests may print without limit.
@@ -43,6 +43,11 @@ impl Log {
         shows(&self.0, signs)
     }
 
+    /// Whether Surefire counts a test that ran.
+    pub fn counts_tests(&self) -> bool {
+        self.0.split("Tests run: ").skip(1).any(|count| !count.starts_with('0'))
+    }
+
     /// Maven, told to go on after red tests, ends well and only says this.
     pub fn maven_error_with(&self, signs: &[String]) -> Option<&str> {
         self.0.lines().find(|line| line.starts_with("[ERROR]") && shows(line, signs))
@@ -69,6 +74,29 @@ impl Log {
             }
         }
         errors.into_iter().map(|(place, message)| format!("{place}: {}", brief(&message, LONGEST_ERROR))).collect()
+    }
+
+    pub fn compiler_obstacle(&self) -> Option<(Obstacle, &str)> {
+        let is_compilers =
+            |line: &&str| line.contains("class file has wrong version") || compiler_error(line).is_some();
+        // A sign may also be the name of a class that the code gets wrong.
+        self.0
+            .lines()
+            .filter(is_compilers)
+            .filter_map(Obstacle::shown_by)
+            .find(|(_, line)| !line.contains("Exception") && !line.contains("Error"))
+    }
+
+    /// The Gradle task that the build does not have.
+    pub fn missing_task(&self) -> Option<&str> {
+        let after = |start: &str| self.0.split_once(start)?.1.split('\'').next();
+        after("Cannot locate tasks that match '")
+            .or_else(|| after("Task '").filter(|_| self.0.contains("' not found in")))
+    }
+
+    /// Whether Gradle kept the earlier results of the tests in `project`.
+    pub fn is_up_to_date(&self, project: &str) -> bool {
+        self.0.contains(&format!("> Task {}:test UP-TO-DATE", project.trim_end_matches(':')))
     }
 
     /// The tool's own account of each step that failed.

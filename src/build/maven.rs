@@ -125,6 +125,21 @@ impl Reactor {
         }
     }
 
+    /// Whether `member` uses a sibling in any way but through its plain classes.
+    fn needs_archive(&self, member: &Member, ids: &[Id]) -> bool {
+        member.pom.references.iter().any(|(role, artifact)| {
+            let wanted = self.id(member, artifact.group.as_deref(), artifact);
+            let mut siblings =
+                self.members.iter().zip(ids).filter(|(it, id)| it.file != member.file && wanted.may_be(id));
+            siblings.any(|(sibling, _)| match role {
+                _ if sibling.pom.is_bare => false,
+                Role::Managed => false,
+                Role::Dependency => artifact.is_attachment || self.lineage(sibling).any(|it| it.pom.relocates),
+                Role::Plugin | Role::Other => true,
+            })
+        })
+    }
+
     fn id(&self, member: &Member, group: Option<&str>, artifact: &Artifact) -> Id {
         let known = |text: &str| Some(self.expand(member, text)).filter(|text| !text.contains("${"));
         Id { group: group.and_then(known), name: known(&artifact.name) }
@@ -162,7 +177,9 @@ pub fn model(read: Read<'_>, args: &[String]) -> Model {
     if modules.is_empty() {
         modules.push(Module { name: ".".into(), scripts: vec!["pom.xml".into()], ..Module::default() });
     }
-    Model { modules, shared_folders: Vec::new(), is_partial: reactor.is_partial }
+    let needs_packaging =
+        reactor.is_partial || reactor.members.iter().any(|member| reactor.needs_archive(member, &ids));
+    Model { modules, shared_folders: Vec::new(), is_partial: reactor.is_partial, needs_packaging }
 }
 
 fn named_profiles<'a>(mut args: impl Iterator<Item = &'a str>) -> Vec<&'a str> {

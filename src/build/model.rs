@@ -14,6 +14,8 @@ pub struct Model {
     pub shared_folders: Vec<String>,
     /// Some module or dependency may be missing, so no part of the build can be left out.
     pub is_partial: bool,
+    /// Some module needs another's archive, not just its classes.
+    pub needs_packaging: bool,
 }
 
 #[derive(Debug, Default)]
@@ -73,6 +75,23 @@ impl Model {
             open.extend(dependents.map(|(index, _)| index).filter(|index| chosen.insert(*index)));
         }
         chosen
+    }
+
+    /// `module`, and all that it needs.
+    pub fn with_needs(&self, module: usize) -> BTreeSet<usize> {
+        let mut open: Vec<usize> = if self.is_partial { (0..self.modules.len()).collect() } else { vec![module] };
+        let mut found = BTreeSet::new();
+        while let Some(next) = open.pop() {
+            if found.insert(next) {
+                open.extend(&self.modules[next].needs);
+            }
+        }
+        found
+    }
+
+    /// Whether one of `chosen` may need the archive of another module.
+    pub fn packages(&self, chosen: &BTreeSet<usize>) -> bool {
+        self.needs_packaging && chosen.iter().any(|at| self.with_needs(*at).len() > 1)
     }
 
     /// The least that builds every one of `chosen`.

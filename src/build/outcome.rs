@@ -33,17 +33,29 @@ impl Outcome {
         self.obstacles.is_empty() && self.failures.iter().all(|failure| failure.obstacle.is_none())
     }
 
+    /// Whether something other than a test has failed.
+    pub fn is_broken(&self) -> bool {
+        !self.errors.is_empty() || !self.obstacles.is_empty()
+    }
+
     /// Adds what the log tells beyond `failures`. A dependency that cannot be had is the agent's
     /// fault only if `build_changed`.
     pub fn read_log(&mut self, log: &Log, status: ExitStatus, build_changed: bool) {
         if status.success() {
-            self.errors.extend(log.maven_error_with(&SIGNS.fork_died).map(|_| log.gist()));
-            if self.failures.is_empty() && self.errors.is_empty() {
+            if log.maven_error_with(&SIGNS.fork_died).is_some() {
+                self.add(&log.gist(), true);
+            }
+            if self.is_green() {
                 self.errors.extend(log.maven_error_with(&SIGNS.tests_failed).map(|_| log.gist()));
             }
             return;
         }
         self.errors = log.compiler_errors();
+        // The compiler reports a library that is too new for it, or a full disk, at some line of the code.
+        if let Some((obstacle, line)) = log.compiler_obstacle().filter(|_| !self.errors.is_empty()) {
+            self.errors.clear();
+            return self.obstacles.push((obstacle, brief(line, 300)));
+        }
         let has_compiler_errors = !self.errors.is_empty();
         let steps = log.failed_steps();
         for step in &steps {
@@ -57,8 +69,7 @@ impl Outcome {
             return;
         }
         let gist = Some(log.gist()).filter(|gist| !gist.is_empty());
-        let before_any_step =
-            Obstacle::shown_by(log.start()).filter(|_| !log.shows(&["[INFO]".into(), "> Task".into()]));
+        let before_any_step = Obstacle::in_log(log.start()).filter(|_| !log.shows(&["[INFO]".into(), "> Task".into()]));
         match (status.code(), before_any_step) {
             (_, Some((obstacle, line))) => self.obstacles.push((obstacle, brief(line, 200))),
             (Some(126 | 127), _) => self.obstacles.push((Obstacle::Launch, brief(&gist.unwrap_or_default(), 200))),
@@ -70,7 +81,7 @@ impl Outcome {
     fn add(&mut self, problem: &str, build_changed: bool) {
         let unresolved = || problem.lines().find(|line| !build_changed && shows(line, &SIGNS.unresolved));
         if let Some((obstacle, line)) =
-            Obstacle::shown_by(problem).or_else(|| unresolved().map(|line| (Obstacle::Dependency, line)))
+            Obstacle::in_log(problem).or_else(|| unresolved().map(|line| (Obstacle::Dependency, line)))
         {
             return self.obstacles.push((obstacle, brief(line, 300)));
         }

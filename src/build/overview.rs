@@ -34,7 +34,7 @@ pub fn describe(project: &Project) -> Option<Description> {
             program: build.program(),
             can_start: build.launcher().is_some(),
             runs_at_stop: build.policy.tests.enabled,
-            command: build.command_line(&build.test_arguments(&Scope::Whole)),
+            command: build.command_line(&build.test_arguments(&Scope::Whole, build.model().needs_packaging)),
             slow_tests: &build.tool.defaults().slow_tests,
         })
     })

@@ -14,6 +14,14 @@ pub struct Pom {
     pub source_folders: Vec<String>,
     /// The compiler plugin's `release`, or else its `source`.
     pub compiler_release: Option<String>,
+    /// Its packaging is `pom`.
+    pub is_bare: bool,
+    /// Its archive holds classes that its sources do not.
+    pub relocates: bool,
+    /// Surefire has excludes of the project's, in place of its own.
+    pub has_test_excludes: bool,
+    /// It checks the formatting before any test runs.
+    pub checks_format: bool,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -21,6 +29,8 @@ pub struct Artifact {
     pub group: Option<String>,
     pub name: String,
     pub version: Option<String>,
+    /// It has a classifier, or a type other than `jar`.
+    pub is_attachment: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,6 +89,7 @@ impl Pom {
             id: artifact(project).unwrap_or_default(),
             parent: child(project, "parent").and_then(artifact),
             properties: properties.filter(Node::is_element).map(|key| (name(key).to_owned(), content(key))).collect(),
+            is_bare: value(project, "packaging").is_some_and(|packaging| packaging == "pom"),
             ..Self::default()
         };
         for node in project.descendants().skip(1).filter(Node::is_element) {
@@ -107,6 +118,9 @@ impl Pom {
             {
                 self.compiler_release = value(node, "release").or_else(|| value(node, "source"));
             }
+            ("relocation", ["relocations", _]) => self.relocates = true,
+            ("excludes", ["configuration", _]) => self.has_test_excludes |= plugin_around(node).contains("surefire"),
+            ("goal", ["goals", "execution"]) => self.checks_format |= checks_format(node, above[1]),
             ("parent" | "exclusion" | "relocation", _) => {}
             _ => self.references.extend(artifact(node).map(|artifact| (role(node), artifact))),
         }
@@ -114,7 +128,28 @@ impl Pom {
 }
 
 fn artifact(node: Node<'_, '_>) -> Option<Artifact> {
-    Some(Artifact { name: value(node, "artifactId")?, group: value(node, "groupId"), version: value(node, "version") })
+    Some(Artifact {
+        name: value(node, "artifactId")?,
+        group: value(node, "groupId"),
+        version: value(node, "version"),
+        is_attachment: child(node, "classifier").is_some() || value(node, "type").is_some_and(|kind| kind != "jar"),
+    })
+}
+
+fn plugin_around(node: Node<'_, '_>) -> String {
+    node.ancestors().find(|above| name(*above) == "plugin").and_then(|it| value(it, "artifactId")).unwrap_or_default()
+}
+
+fn checks_format(goal: Node<'_, '_>, execution: Node<'_, '_>) -> bool {
+    const BEFORE_TESTS: [&str; 5] = ["validate", "initialize", "process-sources", "compile", "test-compile"];
+    let own_phase = match (plugin_around(goal).as_str(), content(goal).as_str()) {
+        ("spring-javaformat-maven-plugin", "validate") => "validate",
+        ("spotless-maven-plugin", "check") => "verify",
+        _ => return false,
+    };
+    BEFORE_TESTS.contains(&value(execution, "phase").as_deref().unwrap_or(own_phase))
+        && !is_inside(goal, "profile")
+        && !is_inside(goal, "pluginManagement")
 }
 
 fn role(node: Node<'_, '_>) -> Role {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::inputs::Changes;
 use super::model::{self, Model, Presence, Scope};
 use super::pom::Pom;
 use super::tool::Build;
 use super::{Tool, gradle};
+use crate::source::tokens;
 use crate::workspace::{glob, path, text};
 
 const SOURCE_EXTENSIONS: [&str; 4] = ["java", "kt", "groovy", "scala"];
@@ -13,6 +15,20 @@ const OUTPUT_FOLDERS: [&str; 3] = ["target", "build", "node_modules"];
 
 pub fn is_source(file: &str) -> bool {
     file.rsplit_once('.').is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
+}
+
+/// A test source set may have any name: `it`, `e2e`, `integrationTest`.
+pub fn is_test(file: &str) -> bool {
+    let folders: Vec<&str> = file.split('/').collect();
+    for at in (0..folders.len()).filter(|at| folders[*at] == "src") {
+        match folders[at + 1..] {
+            [set, ..] if set == "main" || set.ends_with("Main") => return false,
+            ["it", _, ..] | [_, "java" | "kotlin" | "groovy" | "scala", ..] => return is_source(file),
+            [set, ..] if set.to_lowercase().contains("test") => return is_source(file),
+            _ => {}
+        }
+    }
+    false
 }
 
 /// A guess that needs no build file.
@@ -28,7 +44,14 @@ pub fn is_output(file: &str) -> bool {
         || file.contains("build/generated/")
 }
 
-fn in_src(file: &str) -> bool {
+/// What Spring Boot reads in the folder where it starts.
+fn is_read_by_boot(file: &str) -> bool {
+    let (folder, name) = model::split(file);
+    let is_settings = matches!(name.rsplit_once('.'), Some((_, "properties" | "yml" | "yaml")));
+    is_settings && name.starts_with("application") && (folder.is_empty() || path::is_within(folder, "config"))
+}
+
+pub fn in_src(file: &str) -> bool {
     file.starts_with("src/") || file.contains("/src/")
 }
 
@@ -38,12 +61,12 @@ pub struct Reader<'a> {
     pub model: Model,
 }
 
-/// What is to be built.
+/// The part of a build that some changes can affect.
 #[derive(Debug)]
 pub struct Selection {
-    pub scope: Scope,
-    /// The root-relative folders of modules that the change cannot affect, though they may be built on the way.
-    pub unaffected: BTreeSet<String>,
+    pub modules: BTreeSet<usize>,
+    /// The modules may no longer depend on each other as they did.
+    pub is_reshaped: bool,
     /// Whether a build file is among the changes.
     pub build_changed: bool,
     /// Changed modules that the build leaves out, each with the profile that lists it.
@@ -80,6 +103,39 @@ impl<'a> Reader<'a> {
         self.reach(file).is_some()
     }
 
+    /// Whether `file` lies where one module alone compiles it, so that references to it show who depends on it.
+    pub fn is_placed(&self, file: &str) -> bool {
+        let Some(Readers::Modules(readers)) = self.reach(file) else { return false };
+        let home = &self.model.modules[readers[0]].folder;
+        let inside = self.build.own(file).and_then(|file| file.strip_prefix(home)).unwrap_or_default();
+        let folders: Vec<&str> = inside.trim_start_matches('/').split('/').collect();
+        matches!(folders[..], ["src", _, "java" | "kotlin", .., name] if name != "module-info.java")
+            && readers.iter().all(|reader| *reader == readers[0])
+    }
+
+    pub fn modules_reading(&self, file: &str) -> BTreeSet<usize> {
+        match self.reach(file) {
+            Some(Readers::Everything) => (0..self.model.modules.len()).collect(),
+            Some(Readers::Modules(readers)) => readers.into_iter().collect(),
+            None => BTreeSet::new(),
+        }
+    }
+
+    /// Takes the files and folders that the strings of a `test` name for inputs of its module.
+    pub fn add_files_named_in(&mut self, test: &str) {
+        let Some(holder) = self.build.own(test).and_then(|file| self.model.holder(file)) else { return };
+        let source = text::read(&self.build.root.dir.join(test)).ok().flatten().unwrap_or_default();
+        let (dir, module) = (self.build.dir(), &mut self.model.modules[holder]);
+        for literal in tokens(test, &source).into_iter().filter_map(gradle::plain) {
+            let named = model::resolve(&module.folder, literal.trim_start_matches("file:"));
+            let is_apart =
+                !literal.starts_with('/') && !path::is_within(&module.folder, &named) && !in_src(&format!("{named}/"));
+            if is_apart && dir.join(&named).exists() && !module.inputs.contains(&named) {
+                module.inputs.push(named);
+            }
+        }
+    }
+
     /// The modules that read the root-relative `file` themselves.
     fn reach(&self, file: &str) -> Option<Readers> {
         let Self { build, model } = self;
@@ -105,7 +161,7 @@ impl<'a> Reader<'a> {
         let inside = file.get(home.folder.len()..)?.trim_start_matches('/');
         let own_names = build.settings().into_iter().flat_map(|own| &own.module_files);
         let configures = defaults.module_files.iter().chain(own_names).any(|known| known == name);
-        if inside.starts_with("src/") {
+        if inside.starts_with("src/") || is_read_by_boot(inside) {
             readers.push(holder);
         } else if configures || build.is_script(file) || home.scripts.iter().any(|script| script == file) {
             // It belongs to no module that we know, or to the root, which speaks for all.
@@ -123,12 +179,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The modules of `files` and all that depend on them; `None` if the build reads none of them.
-    /// `before` gives a file's earlier text, where that is known.
-    pub fn affected_by(&self, files: &[String], before: &dyn Fn(&str) -> Option<String>) -> Option<Selection> {
-        let mut chosen = self.readers_of(files)?;
+    pub fn affected_by(&self, changes: &Changes) -> Option<Selection> {
+        let files: Vec<String> = changes.keys().cloned().collect();
+        let mut chosen = self.readers_of(&files)?;
         let scripts = files.iter().filter(|file| self.is_input(file) && !in_src(file) && !is_source(file));
         let scripts: Vec<&String> = scripts.collect();
-        if scripts.iter().any(|file| file.ends_with("pom.xml") && !self.keeps_its_place(file, before)) {
+        let is_reshaped = scripts.iter().any(|file| file.ends_with("pom.xml") && !self.keeps_its_place(file, changes));
+        if is_reshaped {
             chosen.extend(0..self.model.modules.len());
         }
         let left_out = files.iter().filter_map(|file| {
@@ -137,15 +194,16 @@ impl<'a> Reader<'a> {
             self.is_input(file).then(|| (module.name.clone(), profile.clone()))
         });
         Some(Selection {
+            modules: self.model.with_dependents(chosen),
+            is_reshaped,
             build_changed: !scripts.is_empty(),
             left_out: left_out.collect::<BTreeSet<_>>().into_iter().collect(),
-            ..self.select(&self.model.with_dependents(chosen))
         })
     }
 
     /// The modules of `files` alone.
-    pub fn holding(&self, files: &[String]) -> Option<Selection> {
-        Some(self.select(&self.readers_of(files)?))
+    pub fn holding(&self, files: &[String]) -> Option<Scope> {
+        Some(self.model.scope(&self.readers_of(files)?))
     }
 
     fn readers_of(&self, files: &[String]) -> Option<BTreeSet<usize>> {
@@ -159,21 +217,13 @@ impl<'a> Reader<'a> {
         (!chosen.is_empty()).then_some(chosen)
     }
 
-    fn select(&self, chosen: &BTreeSet<usize>) -> Selection {
-        let scope = self.model.scope(chosen);
-        let others = self.model.modules.iter().enumerate().filter(|(index, _)| !chosen.contains(index));
-        let others = others.filter(|_| scope != Scope::Whole);
-        let unaffected = others.map(|(_, module)| path::join(&self.build.folder, &module.folder)).collect();
-        Selection { scope, unaffected, build_changed: true, left_out: Vec::new() }
-    }
-
     /// A POM with another name or other modules breaks dependents that the new graph no longer shows.
-    fn keeps_its_place(&self, file: &str, before: &dyn Fn(&str) -> Option<String>) -> bool {
+    fn keeps_its_place(&self, file: &str, changes: &Changes) -> bool {
         let place = |text: Option<String>| {
             let pom = Pom::parse(&text?)?;
             Some((pom.id.group, pom.id.name, pom.modules.into_iter().map(|listed| listed.path).collect::<Vec<_>>()))
         };
         let now = place(text::read(&self.build.root.dir.join(file)).ok().flatten());
-        now.is_some() && now == place(before(file))
+        now.is_some() && now == place(changes[file].text().map(str::to_owned))
     }
 }

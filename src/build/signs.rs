@@ -8,12 +8,24 @@ use serde::{Deserialize, Serialize};
 #[derive(Default, Deserialize)]
 pub struct Signs {
     obstacles: BTreeMap<Obstacle, Vec<String>>,
+    /// The machine's fault in a build's own steps. In a test it is more likely the code's.
+    pub out_of_memory: Vec<String>,
+    pub tests_skipped: Vec<String>,
+    /// The step that runs the tests has started.
+    pub tests_tried: Vec<String>,
+    /// The build fails because only some tests ran.
+    pub needs_all_tests: Vec<String>,
+    pub needs_packaging: Vec<String>,
+    /// The JVM does not start with our flags beside the project's.
+    pub flags_clash: Vec<String>,
     /// A dependency cannot be had, for a reason that may be a typing error.
     pub unresolved: Vec<String>,
     pub needs_network: Vec<String>,
     pub tests_failed: Vec<String>,
     pub fork_died: Vec<String>,
     pub compiler_failed: Vec<String>,
+    pub syntax_errors: Vec<String>,
+    pub missing_symbol: Vec<String>,
     pub context_failed: String,
     /// Spring does not try a context again that has failed once.
     pub context_skipped: String,
@@ -45,6 +57,7 @@ pub enum Obstacle {
     Docker,
     Network,
     Resources,
+    Port,
     Wrapper,
     Dependency,
     Launch,
@@ -58,12 +71,20 @@ impl Obstacle {
         SIGNS.obstacles.iter().find_map(|(obstacle, signs)| Some((*obstacle, line_with(signs)?.trim())))
     }
 
+    /// As [`Self::shown_by`], for the build's own output.
+    pub fn in_log(text: &str) -> Option<(Self, &str)> {
+        let out_of_memory =
+            || Some((Self::Resources, text.lines().find(|line| shows(line, &SIGNS.out_of_memory))?.trim()));
+        Self::shown_by(text).or_else(out_of_memory)
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Jdk => "no suitable JDK was found",
             Self::Docker => "Docker is not available",
             Self::Network => "the network is out of reach",
             Self::Resources => "the machine could not carry the build",
+            Self::Port => "a port is busy",
             Self::Wrapper => "the build's wrapper is incomplete",
             Self::Dependency => "a dependency cannot be fetched",
             Self::Launch => "the build did not start",

@@ -26,11 +26,26 @@ pub struct Defaults {
     pub shared_inputs: Vec<String>,
     pub always: Vec<String>,
     pub test: Vec<String>,
+    pub test_packaged: Vec<String>,
+    pub test_modules: Vec<String>,
     /// So that one red module does not hide those after it.
     pub keep_going: Vec<String>,
     pub compile: Vec<String>,
     pub offline: Vec<String>,
     pub slow_tests: String,
+    pub calls: Calls,
+}
+
+/// The words of a command line that leave the tests as Stop would run them.
+#[derive(Default, Deserialize)]
+pub struct Calls {
+    pub programs: Vec<String>,
+    /// Goals that run the tests.
+    pub testing: Vec<String>,
+    /// Other goals, options and properties that change no result.
+    pub harmless: Vec<String>,
+    /// Those of them that take the next word.
+    pub with_value: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -134,7 +149,7 @@ impl<'a> Build<'a> {
         let dir = self.dir();
         let read = |file: &str| text::read(&dir.join(file)).ok().flatten();
         match self.tool {
-            Tool::Maven => maven::model(&read, &self.goals()),
+            Tool::Maven => maven::model(&read, &self.policy_goals()),
             Tool::Gradle => gradle::model(&dir),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::pom::{content, name, xml};
-use super::selection::is_source;
+use super::selection::is_test;
 use super::signs::{SIGNS, brief};
 use super::{gradle, model};
 use crate::source::tokens;
@@ -39,20 +39,6 @@ pub fn find(edits: &[Edited]) -> Vec<String> {
 
 fn take(list: &mut Vec<String>, item: &String) -> bool {
     list.iter().position(|listed| listed == item).map(|at| list.swap_remove(at)).is_some()
-}
-
-/// A test source set may have any name: `it`, `e2e`, `integrationTest`.
-fn is_test(file: &str) -> bool {
-    let folders: Vec<&str> = file.split('/').collect();
-    for at in (0..folders.len()).filter(|at| folders[*at] == "src") {
-        match folders[at + 1..] {
-            [set, ..] if set == "main" || set.ends_with("Main") => return false,
-            ["it", _, ..] | [_, "java" | "kotlin" | "groovy" | "scala", ..] => return is_source(file),
-            [set, ..] if set.to_lowercase().contains("test") => return is_source(file),
-            _ => {}
-        }
-    }
-    false
 }
 
 fn holds_options(file: &str) -> bool {
@@ -151,7 +137,8 @@ fn enclosed(tokens: &[&str], open: &str, close: &str) -> usize {
     depths.position(|depth| depth == 0).map_or(tokens.len(), |last| last + 1)
 }
 
-fn switches(file: &str, text: &str) -> Vec<String> {
+/// What in a build file keeps tests from running or from counting.
+pub(super) fn switches(file: &str, text: &str) -> Vec<String> {
     if holds_options(file) {
         let lines =
             text.lines().filter(|line| !line.trim_start().starts_with('#') && !line.trim_end().ends_with("=false"));

@@ -8,24 +8,26 @@ use anyhow::{Result, anyhow};
 use super::targets::{self, Targets};
 use super::{Exit, output};
 use crate::build::{Answer, Build, Gate, Turn};
+use crate::change::Change;
 use crate::change::owed::Owed;
 use crate::report::words;
 use crate::workspace::files;
 
 /// Does `job` in each build that reads a file of `paths`, or without any, a changed file. `None` if none does.
-pub fn run(paths: &[PathBuf], job: impl Fn(&Gate<'_>, &[String]) -> Result<Option<Answer>>) -> Result<Option<Exit>> {
-    let turn = Turn { since: None, prompt_id: None, started: SystemTime::now() };
+pub fn run(paths: &[PathBuf], job: impl Fn(&Gate<'_>, &[Change]) -> Result<Option<Answer>>) -> Result<Option<Exit>> {
+    let turn = Turn { since: None, prompt_id: None, started: SystemTime::now(), is_alone: false };
     let mut worst = None;
     for Targets { project, paths: places } in targets::by_project(paths)? {
         let root = &project.root;
         let policy = project.personal_policy().map_err(|faults| anyhow!("{}", words::lines(faults, 3)))?;
-        let files = if paths.is_empty() {
-            Owed::since_head(root)?.changes(|_| true).into_iter().map(|change| change.path).collect()
+        let changes = if paths.is_empty() {
+            Owed::since_head(root)?.changes(|_| true)
         } else {
-            places.iter().map(|place| files::list(root, place, |_| true)).collect::<Result<Vec<_>, _>>()?.concat()
+            let files = places.iter().map(|place| files::list(root, place, |_| true)).collect::<Result<Vec<_>, _>>()?;
+            files.iter().flatten().map(|file| Change::on_disk(root, file)).collect()
         };
         for build in Build::all(root, policy) {
-            let Some(answer) = job(&Gate::new(&build, &turn), &files)? else { continue };
+            let Some(answer) = job(&Gate::new(&build, &turn), &changes)? else { continue };
             answer.red.iter().chain(&answer.for_person).for_each(|text| output::line(text));
             let undecided = if answer.is_incomplete { Exit::CouldNotRun } else { Exit::Fine };
             worst = worst.max(Some(if answer.red.is_some() { Exit::Refused } else { undecided }));

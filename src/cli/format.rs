@@ -22,7 +22,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     {
         return Ok(hook::answer_as(Mode::Format, &payload, EventName::PostToolUse));
     }
-    match builds::run(&args.paths, |gate, files| gate.format(files))? {
+    match builds::run(&args.paths, |gate, changes| {
+        gate.format(&changes.iter().map(|it| it.path.clone()).collect::<Vec<_>>())
+    })? {
         None => output::line("Nothing to format: no source file has changed, or the build has no formatter."),
         Some(Exit::Fine) => output::line("Formatted."),
         Some(_) => {}

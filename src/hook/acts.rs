@@ -152,7 +152,7 @@ fn note_all<'a>(
 }
 
 /// Not every event about a call carries the client's id for it.
-fn id(context: &Context<'_>, call: &ToolCall) -> Option<String> {
+pub fn id(context: &Context<'_>, call: &ToolCall) -> Option<String> {
     let subject = match &call.tool {
         Tool::Change { path, .. } => path.to_string_lossy(),
         Tool::Bash(command) => command.into(),

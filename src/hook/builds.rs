@@ -1,4 +1,5 @@
 //! Runs the formatter and the tests at Stop and, where asked, the compiler and the formatter after a write.
+//! Hears of the tests that the agent runs itself.
 
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use crate::policy::Policy;
 use crate::policy::build::Compile;
 use crate::project::Project;
 use crate::report::{Refusal, Verdict, words};
+use crate::shell::{BuildCall, Runs};
 use crate::state::Writers;
 use crate::workspace::path;
 
@@ -22,6 +24,12 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let writes_code = || context.file_write().is_some_and(|write| build::may_be_built(&write.file));
     match (&event.kind, context.mode, &event.agent.id) {
         (EventKind::AfterBatch(calls), Mode::Hook, _) => after_batch(context, calls, verdict)?,
+        (EventKind::BeforeTool(call), Mode::Hook, _) if verdict.refusals.is_empty() => before_own_run(context, call)?,
+        (EventKind::AfterTool(call) | EventKind::ToolFailed(call), Mode::Hook, _)
+            if matches!(call.tool, Tool::Bash(_)) =>
+        {
+            after_own_run(context, call, verdict)?;
+        }
         (EventKind::AfterTool(_), Mode::Check | Mode::Format, _) => after_write(context, verdict)?,
         (EventKind::AfterTool(_), _, Some(id)) if writes_code() => Writers::of(&context.session()?).start(id)?,
         (EventKind::SubagentStart, _, Some(id)) if is_executor(context.home.policy_in_force(), &event.agent) => {
@@ -46,17 +54,14 @@ pub fn at_stop(context: &Context<'_>, work: &Work, running: Option<&Running>, ve
         }
         return Ok(true);
     }
-    let turn = Turn { since: work.since, ..turn_of(context) };
-    let before = |file: &str| {
-        let at = work.changes.binary_search_by(|change| change.path.as_str().cmp(file)).ok()?;
-        Some(work.changes[at].before().text().ok()??.to_owned())
-    };
+    let is_alone = work.unheard.is_empty() && work.of_others.is_empty();
+    let turn = Turn { since: work.since, is_alone, ..turn_of(context) };
     for build in Build::all(&project.root, policy).iter().filter(|build| files.iter().any(|it| build.may_read(it))) {
         let gate = Gate::new(build, &turn);
         if policy.format.enabled && context.mode != Mode::Tests {
             verdict.contain("the formatting", |verdict| format(context, project, &gate, &files, verdict));
         }
-        let Some(answer) = tests.then(|| gate.at_stop(&files, &before)).transpose()?.flatten() else { continue };
+        let Some(answer) = tests.then(|| gate.at_stop(&work.changes)).transpose()?.flatten() else { continue };
         verdict.test_outcome = Some(answer.word().into());
         if let Some(red) = tell(answer, verdict) {
             let advice = "Fix the cause before you stop. Do not delete, disable or skip a test to get past this.";
@@ -115,6 +120,33 @@ fn has_writer(running: Option<&Running>, policy: &Policy, writers: &Writers) -> 
     })
 }
 
+/// The calls of Maven and Gradle in a command that ends with them, and that runs nothing unknown beside them.
+fn own_run<'a>(context: &'a Context<'_>, call: &ToolCall) -> Option<(String, &'a [BuildCall])> {
+    let Tool::Bash(command) = &call.tool else { return None };
+    let effects = context.effects(command).ok().filter(|effects| !effects.build_calls.is_empty())?;
+    let is_plain = !call.is_in_background && !effects.leaves_running && effects.runs < Runs::Anything;
+    Some((acts::id(context, call).filter(|_| is_plain)?, &effects.build_calls))
+}
+
+fn before_own_run(context: &Context<'_>, call: &ToolCall) -> Result<()> {
+    let Some((id, _)) = own_run(context, call) else { return Ok(()) };
+    Ok(context.session()?.note_run_start(&id)?)
+}
+
+fn after_own_run(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
+    let Some((id, calls)) = own_run(context, call) else { return Ok(()) };
+    let session = context.session()?;
+    let project =
+        calls[0].dir.as_ref().and_then(|dir| context.twin_holding(dir)).unwrap_or_else(|| context.working_project());
+    let (Some(began), policy) = (session.take_run_start(&id), policy_of(&project, verdict)) else { return Ok(()) };
+    for build in Build::all(&project.root, policy).iter().filter(|_| policy.tests.enabled) {
+        for notice in Gate::new(build, &turn_of(context)).learn_from(calls, began)? {
+            session.tell_at_stop(&notice)?;
+        }
+    }
+    Ok(())
+}
+
 fn after_batch(context: &Context<'_>, calls: &[ToolCall], verdict: &mut Verdict) -> Result<()> {
     let mut written = Vec::new();
     for call in calls {
@@ -159,7 +191,7 @@ fn after_write(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
 }
 
 fn turn_of(context: &Context<'_>) -> Turn {
-    Turn { since: None, prompt_id: context.event.prompt_id.clone(), started: context.started }
+    Turn { since: None, prompt_id: context.event.prompt_id.clone(), started: context.started, is_alone: false }
 }
 
 /// Passes on what is for the person, and returns what is for the agent.

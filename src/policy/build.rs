@@ -8,7 +8,9 @@ use serde::Deserialize;
 pub struct Tests {
     /// Whether the tests run at Stop. Default: true.
     pub enabled: bool,
-    /// Maven's goals and options. Default: verify -DskipITs -Djacoco.skip=true.
+    /// Whether Stop runs the test classes that a change can affect, or all of each such module. Default: classes.
+    pub select: Select,
+    /// Maven's goals and options. Default: test -Djacoco.skip=true; for whole modules, verify -DskipITs -Djacoco.skip=true.
     pub stop_maven_args: Vec<String>,
     /// Gradle's tasks, then its options. Default: test.
     pub stop_gradle_args: Vec<String>,
@@ -24,6 +26,7 @@ impl Default for Tests {
     fn default() -> Self {
         Self {
             enabled: true,
+            select: Select::Classes,
             stop_maven_args: Vec::new(),
             stop_gradle_args: Vec::new(),
             timeout_seconds: 540,
@@ -31,6 +34,13 @@ impl Default for Tests {
             writer_agent_max_minutes: 120,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Select {
+    Classes,
+    Modules,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

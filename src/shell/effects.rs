@@ -18,8 +18,22 @@ pub struct Effects {
     pub runs: Runs,
     /// For each `git` that is run and may write, its subcommand and the arguments of that. An unknown word is empty.
     pub git_calls: Vec<Vec<String>>,
+    /// Each Maven or Gradle that is run.
+    pub build_calls: Vec<BuildCall>,
     /// Something that may write is still running when the command ends.
     pub leaves_running: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BuildCall {
+    /// Without its folder.
+    pub program: String,
+    /// `None` if that is not known.
+    pub dir: Option<PathBuf>,
+    /// An unknown word is empty.
+    pub arguments: Vec<String>,
+    /// The names of the variables that the command gives it.
+    pub variables: Vec<String>,
 }
 
 /// Each may include those before it.

@@ -86,10 +86,6 @@ impl Index {
         &self.files[file].summary
     }
 
-    pub fn packages(&self) -> impl Iterator<Item = &str> {
-        self.packages.keys().map(String::as_str)
-    }
-
     pub fn package(&self, name: &str) -> Option<&Declared> {
         self.packages.get(name)
     }

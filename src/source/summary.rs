@@ -145,6 +145,11 @@ impl Words {
         memchr::memmem::find(self.0.as_bytes(), format!("\n{word}\n").as_bytes()).is_some()
     }
 
+    /// Whether some word holds `part`.
+    pub fn has_part(&self, part: &str) -> bool {
+        self.0.contains(part)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.split('\n').filter(|word| !word.is_empty())
     }

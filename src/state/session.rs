@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use super::folder::{entries, folder};
 use super::record;
@@ -67,6 +68,17 @@ impl Session {
         if file.exists() { record::update(&file, std::mem::take) } else { Ok(Vec::new()) }
     }
 
+    /// Marks the start of a command that runs a build, by the clock of the file system, which dates its reports too.
+    pub fn note_run_start(&self, id: &str) -> io::Result<()> {
+        store::write(&self.file("runs").join(record::file_name(id)), &[])
+    }
+
+    pub fn take_run_start(&self, id: &str) -> Option<SystemTime> {
+        let marker = self.file("runs").join(record::file_name(id));
+        let began = marker.metadata().ok()?.modified().ok();
+        std::fs::remove_file(marker).ok().and(began)
+    }
+
     /// Whether the person is yet to hear `message` in this turn. From now on they have.
     pub fn is_news(&self, message: &str) -> io::Result<bool> {
         record::update(&self.file("told.json"), |told: &mut BTreeSet<u64>| told.insert(store::short_digest(message)))
@@ -77,6 +89,7 @@ impl Session {
         for name in ["blocks.json", "told.json"] {
             std::fs::remove_file(self.file(name)).ok();
         }
+        std::fs::remove_dir_all(self.file("runs")).ok();
         if self.home().as_ref() == Some(&home.dir) { Ok(()) } else { record::write(&self.file("home.json"), &home.dir) }
     }
 }

@@ -62,6 +62,11 @@ pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
 }
 
+/// The relative `path`, then each folder above it.
+pub fn with_parents(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+}
+
 /// How a platform spells paths. A value, so that every platform's rules are tested on any.
 #[derive(Clone, Copy)]
 struct Spelling {

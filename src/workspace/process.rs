@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+const POLL: Duration = Duration::from_millis(100);
 
 /// Runs `command` on `input` and collects what it prints. Past `limit` it is killed, and the error
 /// is of kind `TimedOut`.
@@ -26,20 +28,42 @@ pub fn capture(command: &mut Command, input: &[u8], limit: Duration) -> io::Resu
     })
 }
 
-/// Runs `command` with all that it prints going to `log`. Past `limit` it is ended together with
-/// whatever it started, and there is no status.
-pub fn run_logged(command: &mut Command, log: File, limit: Duration) -> io::Result<Option<ExitStatus>> {
+/// How a logged command came to its end.
+pub enum Ending {
+    Exited(ExitStatus),
+    TimedOut,
+    /// Its watcher had seen enough.
+    Cut,
+}
+
+/// Runs `command` with all that it prints going to `log`. Past `limit`, or once it `has_shown_enough`, it is ended
+/// together with whatever it started.
+pub fn run_logged(
+    command: &mut Command,
+    log: File,
+    limit: Duration,
+    has_shown_enough: &mut dyn FnMut() -> bool,
+) -> io::Result<Ending> {
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-    let (mut child, family) = Family::start(command)?;
+    let (started, (mut child, family)) = (Instant::now(), Family::start(command)?);
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().spawn(move || sender.send(child.wait()))?;
-    let status = receiver.recv_timeout(limit).ok();
-    if status.is_some() {
-        family.release();
-    } else {
-        family.end();
-    }
-    status.transpose()
+    let mut is_enough = false;
+    let ending = loop {
+        match receiver.recv_timeout(POLL) {
+            Ok(status) => {
+                family.release();
+                return status.map(Ending::Exited);
+            }
+            Err(_) if started.elapsed() >= limit => break Ending::TimedOut,
+            // One more poll has passed, in which a build that was at its end anyway has ended well.
+            Err(_) if is_enough => break Ending::Cut,
+            Err(_) => is_enough = has_shown_enough(),
+        }
+    };
+    family.end();
+    receiver.recv_timeout(Duration::from_secs(2)).ok();
+    Ok(ending)
 }
 
 /// A process group, led by a shell that ends the group when its input closes without a line. That
@@ -69,8 +93,7 @@ impl Family {
     }
 
     fn end(mut self) {
-        // Waiting closes the leader's input.
-        self.0.wait().ok();
+        drop(self.0.stdin.take());
     }
 }
 

@@ -14,7 +14,7 @@ use super::How;
 use super::limits::{self, Limited};
 use super::run::{Shell, State, Status};
 use super::text::{self, UNKNOWN, basename, known, unknown};
-use crate::shell::Runs;
+use crate::shell::{BuildCall, Runs};
 use call::Call;
 use table::Action;
 pub use table::Table;
@@ -37,7 +37,7 @@ impl Shell<'_> {
         // `./install` is the project's own script.
         let is_standard = !path.contains('/') || path.contains("bin/") || name == "archhook";
         let shape = self.table.shape(name, args).filter(|shape| is_standard || shape.runs);
-        let Some(shape) = shape else { return Ok(self.unlisted(name, args)) };
+        let Some(shape) = shape else { return Ok(self.unlisted(name, args, state)) };
         let call = Call::new(&shape, args, state);
         let asks_for_help = call.has_any(&["--help", "--version"]) && !matches!(shape.does, Action::Own | Action::Git);
         if call.has(&shape.not_with) || asks_for_help {
@@ -66,7 +66,15 @@ impl Shell<'_> {
         Ok(status)
     }
 
-    fn unlisted(&mut self, name: &str, args: &[String]) -> Status {
+    fn unlisted(&mut self, name: &str, args: &[String], state: &State) -> Status {
+        if BUILD_TOOLS.contains(&name) {
+            self.world.effects.build_calls.push(BuildCall {
+                program: name.to_owned(),
+                dir: state.dir().map(Into::into),
+                arguments: args.iter().map(|arg| known(arg).cloned().unwrap_or_default()).collect(),
+                variables: state.exported_names().map(str::to_owned).collect(),
+            });
+        }
         if only_builds(name, args) {
             self.world.lose_track_to(Runs::Build);
         } else {

@@ -105,6 +105,12 @@ impl State {
         child
     }
 
+    /// Those that the command has exported itself.
+    pub fn exported_names(&self) -> impl Iterator<Item = &str> {
+        let exported = self.0.iter().filter(|(_, variable)| variable.is_exported).map(|(name, _)| &**name);
+        exported.filter(|name| ![CWD, "PWD", "HOME"].contains(name))
+    }
+
     /// Only the working folder, as after `env -i`.
     pub fn cleared(&self) -> Self {
         let mut child = Self(Rc::default());
