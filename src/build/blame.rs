@@ -93,6 +93,10 @@ impl RedTests {
         }
     }
 
+    pub fn forget_before(&mut self, turn: &Turn, is_over: impl Fn(&TestId) -> bool) {
+        self.0.retain(|red| !(turn.follows(&red.since) && is_over(&red.test)));
+    }
+
     /// `is_over` is also told whether the failure was the agent's.
     pub fn forget(&mut self, is_over: impl Fn(&TestId, bool) -> bool) {
         self.0.retain(|red| !is_over(&red.test, red.is_agents == Some(true)));

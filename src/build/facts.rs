@@ -81,6 +81,17 @@ impl Facts {
         }
     }
 
+    pub fn has_toolchain(&self) -> bool {
+        match self {
+            Self::Maven(_) => self.has_plugin("toolchains"),
+            Self::Gradle(files) => {
+                let names =
+                    |tokens: &[&str]| ["JavaLanguageVersion", "jvmToolchain"].contains(&tokens[0]).then_some(());
+                in_scripts(files, names).next().is_some()
+            }
+        }
+    }
+
     /// Whether `holds` for some POM.
     pub fn in_some_pom(&self, holds: impl Fn(&Pom) -> bool) -> bool {
         matches!(self, Self::Maven(reactor) if reactor.members.iter().any(|member| holds(&member.pom)))
@@ -89,8 +100,7 @@ impl Facts {
     /// Whether the build names a plugin whose id holds `name`.
     pub fn has_plugin(&self, name: &str) -> bool {
         match self {
-            Self::Maven(reactor) => (reactor.members.iter().flat_map(|member| &member.pom.references))
-                .any(|(role, plugin)| *role == Role::Plugin && plugin.name.contains(name)),
+            Self::Maven(reactor) => reactor.members.iter().any(|member| reactor.has_plugin(member, name)),
             Self::Gradle(files) => in_scripts(files, plugin_at).any(|id| id.contains(name)),
         }
     }
@@ -137,8 +147,8 @@ fn java_version_at(tokens: &[&str]) -> Option<u32> {
 }
 
 /// `1.8` is Java 8.
-fn feature_release(version: &str) -> Option<u32> {
-    let mut numbers = version.split(['.', '_']).map_while(|number| number.parse().ok());
+pub fn feature_release(version: &str) -> Option<u32> {
+    let mut numbers = version.split(['.', '_', '-']).map_while(|number| number.parse().ok());
     numbers.next().and_then(|first| if first == 1 { numbers.next() } else { Some(first) })
 }
 

@@ -1,11 +1,13 @@
 //! Runs the build's own formatter on some files, and on no others.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::Result;
 
 use super::Tool;
 use super::facts::Facts;
+use super::model::Presence;
 use super::runner::{Budget, Job, Ran, Runner};
 use super::selection::{is_output, is_source};
 use super::signs::SIGNS;
@@ -62,7 +64,22 @@ impl Formatter {
 impl Formatting<'_> {
     fn maven(&mut self, goal: &str, property: &str, files: &[String], pattern: fn(&str) -> String) -> Result<()> {
         let patterns: Vec<String> = files.iter().map(|file| pattern(file)).collect();
-        self.launch(vec![goal.into(), format!("-D{property}={}", patterns.join(","))]).map(drop)
+        let Some(modules) = self.maven_modules(goal, files) else { return Ok(()) };
+        self.launch([modules, vec![goal.into(), format!("-D{property}={}", patterns.join(","))]].concat()).map(drop)
+    }
+
+    /// Maven looks for the plugin of a `goal` in the first module alone. `None` if no module of `files` has it.
+    fn maven_modules(&self, goal: &str, files: &[String]) -> Option<Vec<String>> {
+        let build = self.runner.build;
+        let (Facts::Maven(reactor), model) = (Facts::of(build), build.model()) else { return None };
+        let has_plugin = |at: &usize| reactor.has_plugin(&reactor.members[*at], goal.split(':').next().unwrap_or(goal));
+        if has_plugin(&0) {
+            return Some(Vec::new());
+        }
+        let holders = files.iter().filter_map(|file| model.holder(build.own(file)?)).filter(has_plugin);
+        let built = holders.map(|at| &model.modules[at]).filter(|module| module.presence == Presence::Built);
+        let names: BTreeSet<&str> = built.map(|module| module.name.as_str()).collect();
+        (!names.is_empty()).then(|| vec!["-pl".into(), Vec::from_iter(names).join(",")])
     }
 
     fn gradle_spotless(&mut self, files: &[String]) -> Result<()> {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::facts::Facts;
 use super::reach::{self, Ground, Place, Plot, Unit};
-use super::selection::{Reader, in_src, is_source, is_test};
+use super::selection::{Reader, is_source, is_test};
 use super::tool::Build;
 use super::tree::Tree;
 use crate::change::{Change, Content};
@@ -100,7 +100,7 @@ impl<'a> Inputs<'a> {
             for module in reader.modules_reading(file) {
                 plots[module].named.extend(named.iter().filter(|name| index.declaring(name).is_some()).cloned());
                 let is_foreign = is_source(file) && index.find(file).is_none() && file.contains("src/");
-                if is_foreign || file.ends_with(".aj") {
+                if is_foreign || file.rsplit('.').next() == Some("aj") {
                     plots[module].opening.get_or_insert_with(|| format!("{file} is not in the index"));
                 }
             }
@@ -125,13 +125,18 @@ impl<'a> Inputs<'a> {
 
     /// Whether no input has been written, added or removed since `time`, apart from `changes`.
     pub fn are_older_than(&self, time: SystemTime, changes: &Changes) -> bool {
-        let folders = |file| path::with_parents(file).skip(1).filter(|folder| in_src(&format!("{folder}/")));
-        let mut entries: BTreeSet<&str> = self.files().flat_map(|file| folders(file).chain([file])).collect();
-        for file in changes.keys() {
-            path::with_parents(file).for_each(|entry| _ = entries.remove(entry));
+        let root = self.reader.build.root;
+        // A folder's time shows a removal.
+        let folders = self.plots.iter().flat_map(|plot| {
+            let entries = walkdir::WalkDir::new(root.dir.join(&plot.folder).join("src")).into_iter();
+            let is_wanted = |it: &walkdir::DirEntry| it.file_type().is_dir() && it.file_name() != "node_modules";
+            entries.filter_entry(is_wanted).flatten().filter_map(|folder| root.relative(folder.path()))
+        });
+        let mut entries: BTreeSet<String> = self.files().map(str::to_owned).chain(folders).collect();
+        for entry in changes.keys().flat_map(|file| path::with_parents(file)) {
+            entries.remove(entry);
         }
-        let dir = &self.reader.build.root.dir;
-        entries.par_iter().all(|entry| dir.join(entry).metadata().is_ok_and(|found| written(&found) < time))
+        entries.par_iter().all(|entry| root.dir.join(entry).metadata().is_ok_and(|found| written(&found) < time))
     }
 
     /// Stands for the build files.

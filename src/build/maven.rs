@@ -97,6 +97,12 @@ impl Reactor {
         text
     }
 
+    /// Whether `member` declares or inherits a plugin whose name holds `name`.
+    pub fn has_plugin(&self, member: &Member, name: &str) -> bool {
+        let mut references = self.lineage(member).flat_map(|it| &it.pom.references);
+        references.any(|(role, plugin)| *role == Role::Plugin && plugin.name.contains(name))
+    }
+
     fn module(&self, member: &Member, ids: &[Id]) -> Module {
         let poms: Vec<&Pom> = self.lineage(member).map(|member| &member.pom).collect();
         let used = poms.iter().flat_map(|pom| &pom.references).filter(|(role, _)| *role != Role::Managed);
@@ -132,7 +138,7 @@ impl Reactor {
             let mut siblings =
                 self.members.iter().zip(ids).filter(|(it, id)| it.file != member.file && wanted.may_be(id));
             siblings.any(|(sibling, _)| match role {
-                _ if sibling.pom.is_bare => false,
+                _ if sibling.pom.packaging.as_deref() == Some("pom") => false,
                 Role::Managed => false,
                 Role::Dependency => artifact.is_attachment || self.lineage(sibling).any(|it| it.pom.relocates),
                 Role::Plugin | Role::Other => true,

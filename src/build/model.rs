@@ -96,6 +96,9 @@ impl Model {
 
     /// The least that builds every one of `chosen`.
     pub fn scope(&self, chosen: &BTreeSet<usize>) -> Scope {
+        // Maven's `-am` knows nothing of a processor path.
+        let needed = chosen.iter().filter(|_| self.needs_packaging).flat_map(|at| self.with_needs(*at));
+        let chosen: BTreeSet<usize> = needed.chain(chosen.iter().copied()).collect();
         let built = || self.modules.iter().enumerate().filter(|(_, module)| module.presence == Presence::Built);
         let names: BTreeSet<String> =
             built().filter(|(index, _)| chosen.contains(index)).map(|(_, module)| module.name.clone()).collect();

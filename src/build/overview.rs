@@ -1,12 +1,15 @@
 //! What other commands want to know about a project's build. Nothing here starts a process.
 
+use std::path::Path;
+
 use super::Tool;
-use super::facts::Facts;
+use super::facts::{Facts, feature_release};
 use super::formatter::Formatter;
 use super::model::Scope;
 use super::tool::Build;
 use crate::policy::Policy;
 use crate::project::Project;
+use crate::workspace::text;
 
 #[derive(Debug)]
 pub struct Description {
@@ -48,6 +51,14 @@ pub fn spring_boot_version(project: &Project) -> Option<String> {
 /// The release that the build compiles for, such as 21.
 pub fn java_version(project: &Project) -> Option<u32> {
     ask(project, |build| Facts::of(build).java_version())
+}
+
+/// The release of the JDK in `home` and the one that the build needs, if that is higher. A toolchain brings its own JDK.
+pub fn jdk_shortfall(project: &Project, home: &Path) -> Option<(u32, u32)> {
+    let release = text::read(&home.join("release")).ok()??;
+    let has = feature_release(release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim_matches('"'))?;
+    let needs = ask(project, |build| Some(Facts::of(build)).filter(|facts| !facts.has_toolchain())?.java_version())?;
+    (has < needs).then_some((has, needs))
 }
 
 /// Whether some module has a dependency whose `group:artifact` holds `name`, such as `lombok` or

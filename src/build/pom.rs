@@ -14,8 +14,7 @@ pub struct Pom {
     pub source_folders: Vec<String>,
     /// The compiler plugin's `release`, or else its `source`.
     pub compiler_release: Option<String>,
-    /// Its packaging is `pom`.
-    pub is_bare: bool,
+    pub packaging: Option<String>,
     /// Its archive holds classes that its sources do not.
     pub relocates: bool,
     /// Surefire has excludes of the project's, in place of its own.
@@ -89,7 +88,7 @@ impl Pom {
             id: artifact(project).unwrap_or_default(),
             parent: child(project, "parent").and_then(artifact),
             properties: properties.filter(Node::is_element).map(|key| (name(key).to_owned(), content(key))).collect(),
-            is_bare: value(project, "packaging").is_some_and(|packaging| packaging == "pom"),
+            packaging: value(project, "packaging"),
             ..Self::default()
         };
         for node in project.descendants().skip(1).filter(Node::is_element) {

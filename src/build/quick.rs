@@ -1,4 +1,5 @@
-//! JVM flags that suit a short run: one compiler tier, and a collector with no threads of its own.
+//! JVM flags that suit a short run: one compiler tier, a collector with no threads of its own, and no full collection
+//! just because classes were loaded.
 
 use super::Tool;
 use super::tool::Build;
@@ -9,9 +10,10 @@ use crate::workspace::{env, text};
 pub const VARIABLE: &str = "JAVA_TOOL_OPTIONS";
 
 /// Each with the parts of the flags that would clash with it.
-const FLAGS: [(&str, &[&str]); 2] = [
+pub const FLAGS: [(&str, &[&str]); 3] = [
     ("-XX:TieredStopAtLevel=1", &["Tiered", "-Xint", "-Xcomp", "JVMCI"]),
     ("-XX:+UseSerialGC", &["GC", "-Xgcpolicy", "-XX:Flags", "-XX:VMOptionsFile"]),
+    ("-XX:MetaspaceSize=256m", &["Metaspace"]),
 ];
 const VARIABLES: [&str; 5] = [VARIABLE, "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "MAVEN_OPTS", "MAVEN_ARGS"];
 
@@ -48,8 +50,11 @@ mod tests {
 
     #[test]
     fn a_flag_gives_way_to_the_projects_own() {
-        assert_eq!(free_beside("<argLine>-Xmx1g</argLine> <!-- GC -->").len(), 2);
-        assert_eq!(free_beside("<argLine>-XX:+UseG1GC</argLine>"), ["-XX:TieredStopAtLevel=1"]);
-        assert_eq!(free_beside("-DargLine=-XX:-TieredCompilation"), ["-XX:+UseSerialGC"]);
+        assert_eq!(free_beside("<argLine>-Xmx1g</argLine> <!-- GC -->").len(), 3);
+        assert_eq!(
+            free_beside("<argLine>-XX:+UseG1GC -XX:MaxMetaspaceSize=128m</argLine>"),
+            ["-XX:TieredStopAtLevel=1"]
+        );
+        assert_eq!(free_beside("-DargLine=-XX:-TieredCompilation"), ["-XX:+UseSerialGC", "-XX:MetaspaceSize=256m"]);
     }
 }

@@ -51,7 +51,7 @@ fn is_read_by_boot(file: &str) -> bool {
     is_settings && name.starts_with("application") && (folder.is_empty() || path::is_within(folder, "config"))
 }
 
-pub fn in_src(file: &str) -> bool {
+fn in_src(file: &str) -> bool {
     file.starts_with("src/") || file.contains("/src/")
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::Tool;
 use super::inputs::{Changes, Inputs};
+use super::{Tool, reach};
 use crate::source::index::Index;
 use crate::source::summary::simple_name;
 use crate::state::written;
@@ -51,13 +52,17 @@ pub fn remove(inputs: &Inputs<'_>, before: &Index, changes: &Changes, resources:
     }
     resources.note(inputs, changes);
     let (dir, mut orphans) = (&build.root.dir, Vec::new());
-    for module in 0..inputs.reader.model.modules.len() {
+    let (model, tools) = (&inputs.reader.model, changed_tools(inputs, changes));
+    for module in 0..model.modules.len() {
+        let retooled = tools.iter().filter(|(tool, _)| *tool != module && model.with_needs(module).contains(tool));
+        let retooled = retooled.map(|(_, time)| *time).max();
         for (set, output) in SETS {
             let (set, output) = (path::join(inputs.folder(module), set), dir.join(inputs.folder(module)).join(output));
             let classes = outdated_classes(inputs, before, changes, &set, &output);
             for (copy, name) in files_in(&output) {
                 let is_stale = if let Some(class) = name.strip_suffix(".class") {
                     classes.contains(class.split('$').next().unwrap_or(class))
+                        || retooled.is_some_and(|time| copy.metadata().is_ok_and(|it| written(&it) < time))
                 } else {
                     let source = format!("{set}/resources/{name}");
                     if !dir.join(&source).exists() {
@@ -106,7 +111,7 @@ fn outdated_classes(
             let remains = holders.into_iter().flatten().any(|at| path::is_within(&inputs.index.files()[*at].path, set));
             let compiled = output.join(format!("{class}.class"));
             let is_generated_now =
-                compiled.metadata().is_ok_and(|it| folder_written(&source).is_some_and(|gone| written(&it) > gone));
+                compiled.metadata().is_ok_and(|it| last_written(&source).is_some_and(|gone| written(&it) > gone));
             if (!remains && !is_generated_now) || is_backdated(&source, &compiled) {
                 classes.insert(class);
             }
@@ -115,7 +120,22 @@ fn outdated_classes(
     classes
 }
 
-fn folder_written(file: &Path) -> Option<std::time::SystemTime> {
+/// The modules with an annotation processor or a plugin that `changes` reach, each with the time of the last. Maven
+/// does not compile their users again.
+fn changed_tools(inputs: &Inputs<'_>, changes: &Changes) -> Vec<(usize, SystemTime)> {
+    let reader = inputs.reader;
+    let sources = inputs.index.files().iter().filter(|file| reach::builds_others(&file.summary));
+    let tools: BTreeSet<usize> = sources.flat_map(|file| reader.modules_reading(&file.path)).collect();
+    let last_change = |tool: usize| {
+        let parts = reader.model.with_needs(tool);
+        let own = changes.keys().filter(|file| !reader.modules_reading(file).is_disjoint(&parts));
+        Some((tool, own.filter_map(|file| last_written(&reader.build.root.dir.join(file))).max()?))
+    };
+    tools.into_iter().filter_map(last_change).collect()
+}
+
+/// For a file that is gone, of its folder.
+fn last_written(file: &Path) -> Option<SystemTime> {
     file.ancestors().find_map(|entry| entry.metadata().ok()).map(|found| written(&found))
 }
 
@@ -125,7 +145,7 @@ fn is_backdated(source: &Path, copy: &Path) -> bool {
     written(&source) > written(&copy) && source.modified().ok() <= copy.modified().ok()
 }
 
-fn files_in(folder: &Path) -> impl Iterator<Item = (std::path::PathBuf, String)> {
+fn files_in(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
     let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
     files.filter_map(move |entry| path::relative(folder, entry.path()).map(|name| (entry.into_path(), name)))
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-const POLL: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(40);
 
 /// Runs `command` on `input` and collects what it prints. Past `limit` it is killed, and the error
 /// is of kind `TimedOut`.

@@ -24,6 +24,7 @@ mod init;
 mod migration;
 mod modes;
 mod schema;
+mod selection;
 mod shell;
 mod stored;
 mod sweep;

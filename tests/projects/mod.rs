@@ -4,6 +4,8 @@
 
 #![allow(dead_code, reason = "each suite uses a part of it")]
 
+pub mod features;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -29,18 +31,25 @@ impl Tool {
 
 /// The sample `name` with `tool`'s build files alone and an empty policy, and `files` on top, committed.
 pub fn sample(name: &str, tool: Tool, files: &[(&str, &str)]) -> Scratch {
+    with_files(&files_of(name, tool), files)
+}
+
+fn files_of(name: &str, tool: Tool) -> Vec<(String, String)> {
     tool.program();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/projects").join(name);
     let entries = walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap);
-    let own: Vec<(String, String)> = (entries.filter(|entry| entry.file_type().is_file()))
+    (entries.filter(|entry| entry.file_type().is_file()))
         .map(|entry| {
             let file = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
             (file.to_owned(), std::fs::read_to_string(entry.path()).unwrap())
         })
         .filter(|(file, _)| tool.reads(file))
-        .collect();
+        .collect()
+}
+
+fn with_files(own: &[(String, String)], on_top: &[(&str, &str)]) -> Scratch {
     let own: Vec<(&str, &str)> = own.iter().map(|(file, text)| (file.as_str(), text.as_str())).collect();
-    Scratch::with(&[&own[..], &[(".gitignore", "target/\nbuild/\n.gradle/\n"), (POLICY, "{}\n")], files].concat())
+    Scratch::with(&[&own[..], &[(".gitignore", "target/\nbuild/\n.gradle/\n"), (POLICY, "{}\n")], on_top].concat())
 }
 
 /// What a build in a scratch home needs: the JDK, and the download caches of whoever runs the suite.

@@ -83,6 +83,22 @@ fn with_maven_plugin(group: &str, artifact: &str, version: &str, configuration: 
 }
 
 #[test]
+fn spotless_runs_where_only_a_child_module_has_it() {
+    let project = projects::sample("modules", Tool::Maven, &[(POLICY, r#"{"tests": {"enabled": false}}"#)]);
+    let plugin = "<build><plugins><plugin><groupId>com.diffplug.spotless</groupId><artifactId>spotless-maven-plugin</artifactId>\
+        <version>2.44.5</version><configuration><java><trimTrailingWhitespace/></java></configuration></plugin></plugins></build>";
+    project.write("app/pom.xml", &project.read("app/pom.xml").replace("</project>", &format!("{plugin}</project>")));
+    let host = projects::host(&project);
+    host.prompt("Add two");
+    for module in ["app", "domain"] {
+        host.write(&format!("{module}/src/main/java/New.java"), "class New {}  \n").passes();
+    }
+    host.stop().is_silent();
+    assert_eq!(project.read("app/src/main/java/New.java"), "class New {}\n");
+    assert_eq!(project.read("domain/src/main/java/New.java"), "class New {}  \n");
+}
+
+#[test]
 fn the_builds_formatter_rewrites_only_what_the_turn_changed() {
     const CHECKOUT: &str = "src/main/java/com/acme/Checkout.java";
     let spotless = |version: &str| {

@@ -10,3 +10,5 @@ mod support;
 mod build;
 mod compose;
 mod kit;
+mod oracle;
+mod selection;

@@ -51,6 +51,29 @@ fn gradle_holds_a_broken_test() {
 }
 
 #[test]
+fn the_agents_own_run_of_the_tests_saves_the_second_jvm() {
+    let wrapper = "#!/bin/sh\necho \"$*\" >> ../starts\nexec mvn -o \"$@\"\n";
+    let project = projects::sample("single", Tool::Maven, &[]);
+    project.archhook(&["init"]).succeeds();
+    projects::warm_up(&project);
+    project.write("mvnw", wrapper);
+    let steps = [read(ORDER), edit(ORDER, "price * quantity", "quantity * price"), bash("./mvnw test"), say("Done.")];
+    let broken = [
+        edit(ORDER, "quantity * price", "price + quantity"),
+        bash("./mvnw -q test 2>&1 | tail -5"),
+        say("Done."),
+        edit(ORDER, "price + quantity", "quantity * price"),
+        say("Taken back."),
+    ];
+    let outcome = session(&project, Tool::Maven).turn("Change the total", steps).turn("And again", broken).run();
+
+    let [held] = outcome.stop_feedback(MAIN)[..] else { panic!("{:?}", outcome.hooks) };
+    assert!(held.contains("OrderTest.total"), "{held}");
+    assert_eq!(project.read("../starts"), "test\n-q test\n");
+    assert_eq!(outcome.system_messages, [""; 0]);
+}
+
+#[test]
 fn a_pull_over_the_persons_edit_and_a_subagents_message_hide_no_broken_test() {
     let project = projects::sample("single", Tool::Maven, &[]);
     project.archhook(&["init"]).succeeds();

@@ -140,7 +140,7 @@ impl<'a> Host<'a> {
         self.tool("Bash", &json!({"command": command}), || {
             let mut bash = self.scratch.command("bash");
             bash.args(["-c", command]).current_dir(&self.cwd).env("CLAUDE_CODE_SESSION_ID", &self.session);
-            Scratch::run(&mut bash, "").code == Some(0)
+            Scratch::run(bash.envs(self.env.clone()), "").code == Some(0)
         })
     }
 

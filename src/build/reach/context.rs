@@ -24,7 +24,7 @@ pub fn of_test(index: &Index, links: &[Links], test_code: &[FileId]) -> Option<C
             match VOCABULARY.slice(annotation.simple_name()) {
                 Some(slice) => slices.push(Context::Slice { slice, names_controllers }),
                 None => {
-                    is_other |= annotation.name.ends_with("Test") && index.resolve(*file, &annotation.name).is_empty()
+                    is_other |= annotation.name.ends_with("Test") && index.resolve(*file, &annotation.name).is_empty();
                 }
             }
         }

@@ -110,3 +110,7 @@ fn read_words(summary: &Summary, is_test: bool, links: &mut Links) {
 pub fn reads_files(summary: &Summary) -> bool {
     summary.words.iter().any(|word| VOCABULARY.reads_files.has(word))
 }
+
+pub fn builds_others(summary: &Summary) -> bool {
+    summary.words.iter().any(|word| VOCABULARY.builds_others.has(word))
+}

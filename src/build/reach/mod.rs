@@ -12,8 +12,8 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use rayon::prelude::*;
 
 use self::context::Context;
-pub use self::links::reads_files;
 use self::links::{Linker, Links};
+pub use self::links::{builds_others, reads_files};
 use self::vocabulary::Slice;
 use crate::source::index::{FileId, Index};
 use crate::source::summary::simple_name;

@@ -82,7 +82,7 @@ impl Words {
                     filter => words.filters.push(filter.to_owned()),
                 },
                 "-pl" | "--projects" => {
-                    words.has_projects = !value().is_empty() || words.settings.insert(word.to_owned())
+                    words.has_projects = !value().is_empty() || words.settings.insert(word.to_owned());
                 }
                 "-am" | "--also-make" => words.has_also_make = true,
                 // Its value would pass for a goal, or for an option that the policy has too.

@@ -53,6 +53,7 @@ pub fn judge(runner: &Runner<'_>, ledger: &mut Ledger, plan: &Plan<'_>, asker: A
     }
     let broken = judged.map(|judged| judged.outcome.clone()).filter(Outcome::is_broken);
     let reports_before = ledger.note_reports_before(runner.build, turn);
+    forget_cured(ledger, plan);
     let wanted = plan.wanted(ledger);
     let mut rounds = Rounds::new(runner, plan, ledger, &wanted, asker);
     match broken {
@@ -81,7 +82,7 @@ fn subject(plan: &Plan<'_>) -> Subject {
     }
 }
 
-/// Drops what no longer holds: results that stale copies had a part in, and failures that a standing result ends.
+/// Drops the results of classes that are gone, and those that stale copies had a part in.
 fn tidy_up(ledger: &mut Ledger, plan: &Plan<'_>) {
     ledger.classes.keep_only(&plan.units);
     let cleared = stale::remove(plan.inputs, &plan.before, plan.changes, &mut ledger.resources);
@@ -92,9 +93,15 @@ fn tidy_up(ledger: &mut Ledger, plan: &Plan<'_>) {
         }
         ledger.forget_verdicts();
     }
+}
+
+/// A test that was taken back to a text that is known to pass is never seen to pass again.
+fn forget_cured(ledger: &mut Ledger, plan: &Plan<'_>) {
     let classes = &ledger.classes;
-    let is_green = |unit: &Unit| classes.of(&unit.id).end_at(unit.digest) == Some(End::Passed);
-    ledger.red.forget(|test, _| plan.unit_of(test).is_some_and(is_green));
+    let is_green = |unit: &Unit, digest| classes.of(&unit.id).end_at(digest) == Some(End::Passed);
+    let was_green = |unit: &Unit| plan.earlier_digest(unit).is_some_and(|digest| is_green(unit, digest));
+    ledger.red.forget(|test, _| plan.unit_of(test).is_some_and(|unit| is_green(unit, unit.digest)));
+    ledger.red.forget_before(plan.turn, |test| plan.unit_of(test).is_some_and(was_green));
 }
 
 fn add_standing_failures(outcome: &mut Outcome, ledger: &Ledger, wanted: &Wanted<'_>) {
@@ -118,6 +125,7 @@ fn settle(ledger: &mut Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, failures: &
     let turn = plan.turn;
     let moved = ledger::head_moved(plan.inputs.reader.build.root);
     let alone_since = turn.since.filter(|_| turn.is_alone).map(|since| moved.map_or(since, |moved| moved.max(since)));
+    ledger.red.note(failures, &BTreeSet::new(), &turn.now());
     for failure in failures {
         let Some(unit) = plan.unit_of(&failure.test) else { continue };
         let (holds, record) = (plan.holds(ledger, wanted, failure), ledger.classes.entry(&unit.id));

@@ -1,8 +1,10 @@
 //! Tells the build which classes to leave out. Naming the classes to run would override the project's own filters,
 //! and miss every test that the index does not know.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+
+use serde_json::json;
 
 use super::plan::Plan;
 use super::stage::{Order, Stage};
@@ -73,19 +75,20 @@ pub fn maven(runner: &Runner<'_>, stage: &Stage<'_>, left: &[&Unit]) -> io::Resu
 }
 
 pub fn gradle(runner: &Runner<'_>, left: &[&Unit], fails_fast: bool, is_quick: bool) -> io::Result<Vec<String>> {
-    let (script, file, root) =
-        (runner.dir.join("narrow.gradle"), runner.dir.join("left-out.txt"), &runner.build.root.dir);
-    let line =
-        |unit: &&Unit| format!("{}\t{}\n", root.join(&unit.id.module).display(), unit.id.class.replace('.', "/"));
-    let lines: String = left.iter().map(line).collect();
+    let mut by_folder = BTreeMap::<String, Vec<String>>::new();
+    for UnitId { module, class } in left.iter().map(|unit| &unit.id) {
+        let folder = runner.build.root.dir.join(module).display().to_string();
+        by_folder.entry(folder).or_default().push(class.replace('.', "/"));
+    }
+    let flags = if is_quick { &quick::FLAGS[..] } else { &[] };
+    let plan = json!({"left": by_folder, "fails_fast": fails_fast, "flags": flags}).to_string();
+    let (script, file) = (runner.dir.join("narrow.gradle"), runner.dir.join("plan.json"));
     store::write(&script, include_bytes!("narrow.gradle"))?;
-    store::write(&file, lines.as_bytes())?;
+    store::write(&file, plan.as_bytes())?;
     Ok(vec![
         format!("--init-script={}", script.display()),
-        format!("-ParchhookLeft={}", file.display()),
-        // A cached configuration must not outlive the list.
-        format!("-ParchhookList={}", &store::digest(lines.as_bytes())[..16]),
-        format!("-ParchhookFailFast={fails_fast}"),
-        format!("-ParchhookQuick={is_quick}"),
+        format!("-ParchhookPlan={}", file.display()),
+        // A cached configuration must not outlive the plan.
+        format!("-ParchhookDigest={}", &store::digest(plan.as_bytes())[..16]),
     ])
 }

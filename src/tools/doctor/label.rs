@@ -49,7 +49,7 @@ pub static BACKLOG: Label = label("BL references", "doctor-bl-references", "A ci
 pub static PLATFORM: Label = label("Platform", "doctor-platform", "Spring Boot is older than the project wants.");
 pub static THREADS: Label = label("Virtual threads", "doctor-virtual-threads", "Virtual threads are not switched on.");
 pub static HEAD: Label = label("git HEAD", "doctor-git", "The sweep needs a git repository.");
-pub static JAVA: Label = label("Java", "doctor-java", "No JDK was found.");
+pub static JAVA: Label = label("Java", "doctor-java", "No JDK was found, or it is too old for the build.");
 pub static ROOT: Label = label("Project root", "doctor-root", "The folder that was examined.");
 
 pub static ALL: [&Label; 25] = [

@@ -1,5 +1,7 @@
 //! The build, and the machine that it would run on. Nothing here starts a JVM.
 
+use std::path::PathBuf;
+
 use super::Line;
 use super::label::{BUILD, HEAD, JAVA, PLATFORM, ROOT, SHADOWING, THREADS};
 use crate::build;
@@ -7,7 +9,7 @@ use crate::checks::compose;
 use crate::policy::{Policy, Version};
 use crate::project::Project;
 use crate::tools::kit;
-use crate::workspace::{POLICY_FILE, Root, env, files, git, text};
+use crate::workspace::{POLICY_FILE, Root, env, files, git, path, text};
 
 const FIRST_WITH_VIRTUAL_THREADS: u32 = 21;
 const VIRTUAL: &str = "spring.threads.virtual.enabled";
@@ -17,7 +19,8 @@ pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
     let root = &project.root;
     // The guides assume a platform. A project that has only the sensors may be on any.
     let has_guides = root.dir.join(kit::STAMP_FILE).exists();
-    let mut lines = vec![build_tool(project), head(root), java(), Line::note(&ROOT, root.dir.display().to_string())];
+    let mut lines =
+        vec![build_tool(project), head(root), java(project), Line::note(&ROOT, root.dir.display().to_string())];
     lines.extend(shadowing(root));
     lines.extend(platform(project, policy.doctor.platform.min_line.as_deref().or(has_guides.then_some("4.0"))));
     lines.extend(virtual_threads(project, has_guides));
@@ -53,9 +56,19 @@ fn head(root: &Root) -> Line {
     }
 }
 
-fn java() -> Line {
-    let found = env::var("JAVA_HOME").or_else(|| Some(which::which("java").ok()?.display().to_string()));
-    Line::note(&JAVA, found.unwrap_or_else(|| "none found; only the tests at Stop need one".into()))
+fn java(project: &Project) -> Line {
+    let on_path = || Some(path::resolve(&which::which("java").ok()?).parent()?.parent()?.to_owned());
+    let Some(home) = env::var("JAVA_HOME").map(PathBuf::from).or_else(on_path) else {
+        return Line::note(&JAVA, "none found; only the tests at Stop need one");
+    };
+    let Some((has, needs)) = build::jdk_shortfall(project, &home) else {
+        return Line::note(&JAVA, home.display().to_string());
+    };
+    let message = format!(
+        "The JDK in {} is Java {has}, too old for a build that needs {needs}, so no tests run at Stop. Set JAVA_HOME to a newer one.",
+        home.display()
+    );
+    Line::of(&JAVA, vec![JAVA.warning(".", message)], format!("Java {has}"))
 }
 
 /// A personal skill outranks the project's, and with it goes what the team wrote.

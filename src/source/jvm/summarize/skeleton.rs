@@ -19,7 +19,7 @@ pub fn of(text: &str, tokens: &[Token], language: Language) -> String {
                 opens_type |= !matches!(word(at.wrapping_sub(1)), "." | "::");
             }
             (TokenKind::Word, "record") if is_java && parentheses == 0 => {
-                opens_type |= matches!(word(at + 2), "(" | "<")
+                opens_type |= matches!(word(at + 2), "(" | "<");
             }
             (TokenKind::Word, "object") if !is_java && parentheses == 0 => opens_type = true,
             (TokenKind::Word, "fun" | "val" | "var" | "init") if !is_java && parentheses == 0 => opens_type = false,
@@ -31,7 +31,7 @@ pub fn of(text: &str, tokens: &[Token], language: Language) -> String {
         }
         match token.kind {
             TokenKind::Literal if is_java && word(at).starts_with('"') => {
-                skeleton.push(token.start, token.start, "null")
+                skeleton.push(token.start, token.start, "null");
             }
             TokenKind::Quoted => skeleton.push(token.start - 1, token.end + 1, &format!("`{}`", word(at))),
             _ => skeleton.push(token.start, token.end, word(at)),
