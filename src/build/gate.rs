@@ -14,7 +14,7 @@ use super::testing::{self, Asker, Plan};
 use super::tool::Build;
 use crate::change::Change;
 use crate::project;
-use crate::shell::BuildCall;
+use crate::shell::Effects;
 use crate::state::written;
 use crate::workspace::{path, store, text};
 
@@ -47,9 +47,22 @@ impl<'a> Gate<'a> {
         })
     }
 
-    /// Takes in the reports of a command that `began` then, and made these `calls`. Gives what the person should hear.
-    pub fn learn_from(&self, calls: &[BuildCall], began: SystemTime) -> Result<Vec<String>> {
-        let Some(coverage) = testing::Coverage::of(self.build, calls) else { return Ok(Vec::new()) };
+    /// Reads the reports that were there before the turn, which the agent's own run is about to overwrite.
+    pub fn before_own_run(&self) -> Result<()> {
+        let Ok(runner) = Runner::wait(self.build, self.budget(0, ""))? else { return Ok(()) };
+        let mut ledger = Ledger::open(&runner);
+        let reports = ledger.reports_before(self.build, self.turn);
+        if !reports.is_empty() {
+            let (reader, index) = inputs::open(self.build)?;
+            ledger.note_reports_before(&Inputs::read(&reader, &index, &[])?, reports, self.turn);
+            ledger.save(&runner)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in the reports of a command that `began` then, and had these `effects`. Gives what the person should hear.
+    pub fn learn_from(&self, effects: &Effects, began: SystemTime) -> Result<Vec<String>> {
+        let Some(coverage) = testing::Coverage::of(self.build, effects) else { return Ok(Vec::new()) };
         // Reports that are written beside another build may be that one's.
         let Ok(runner) = Runner::wait(self.build, self.budget(0, ""))? else { return Ok(Vec::new()) };
         let ((reader, index), mut ledger) = (inputs::open(self.build)?, Ledger::open(&runner));

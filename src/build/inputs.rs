@@ -1,6 +1,7 @@
 //! All that a build reads, as it is now and as it was before some changes, laid out for the survey of its tests.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -60,12 +61,13 @@ pub struct Inputs<'a> {
     is_woven: bool,
 }
 
-/// The index, and a reader that also knows the files that tests name.
+/// The index, and a reader that also knows the files that the code and its settings name.
 pub fn open<'a>(build: &'a Build<'a>) -> Result<(Reader<'a>, Index)> {
     let (mut reader, index) = (Reader::new(build), project::index::load(build.root)?);
     if build.policy.tests.select == Select::Classes {
-        let readers = index.files().iter().filter(|file| is_test(&file.path) && reach::reads_files(&file.summary));
-        readers.for_each(|test| reader.add_files_named_in(&test.path));
+        let sources = index.files().par_iter().filter(|file| reach::may_name_files(file.summary()));
+        sources.collect::<Vec<_>>().into_iter().for_each(|source| reader.add_files_named_in(&source.path));
+        reader.add_files_in_settings();
     }
     Ok((reader, index))
 }
@@ -123,20 +125,18 @@ impl<'a> Inputs<'a> {
         self.tree.ids().keys().map(String::as_str).filter(|file| self.reader.is_input(file))
     }
 
-    /// Whether no input has been written, added or removed since `time`, apart from `changes`.
-    pub fn are_older_than(&self, time: SystemTime, changes: &Changes) -> bool {
+    /// When each input was last written, and each folder of sources, whose time shows a removal.
+    pub fn times(&self) -> Vec<(String, SystemTime)> {
         let root = self.reader.build.root;
-        // A folder's time shows a removal.
         let folders = self.plots.iter().flat_map(|plot| {
             let entries = walkdir::WalkDir::new(root.dir.join(&plot.folder).join("src")).into_iter();
             let is_wanted = |it: &walkdir::DirEntry| it.file_type().is_dir() && it.file_name() != "node_modules";
             entries.filter_entry(is_wanted).flatten().filter_map(|folder| root.relative(folder.path()))
         });
-        let mut entries: BTreeSet<String> = self.files().map(str::to_owned).chain(folders).collect();
-        for entry in changes.keys().flat_map(|file| path::with_parents(file)) {
-            entries.remove(entry);
-        }
-        entries.par_iter().all(|entry| root.dir.join(entry).metadata().is_ok_and(|found| written(&found) < time))
+        let entries: Vec<String> = self.files().map(str::to_owned).chain(folders).collect();
+        let time =
+            |entry: &str| root.dir.join(entry).metadata().map_or_else(|_| SystemTime::now(), |found| written(&found));
+        entries.into_par_iter().map(|entry| (entry.clone(), time(&entry))).collect()
     }
 
     /// Stands for the build files.
@@ -191,7 +191,7 @@ impl<'a> Inputs<'a> {
                 modules[module].base = modules[module].base.wrapping_add(weight(file, *mark));
             }
         }
-        let place = |file: &Indexed| {
+        let place = |file: &Arc<Indexed>| {
             let path = &file.path;
             let module = reader.model.holder(reader.build.own(path).filter(|_| reader.is_input(path))?)?;
             let is_changed = changes.contains_key(path);

@@ -196,7 +196,8 @@ impl Failure {
             }
         };
         // An assertion may well be about an exception, or quote one.
-        let obstacle = headings.iter().filter(|_| !is_assertion).find_map(|heading| Obstacle::shown_by(heading));
+        let shown = headings.iter().copied().chain(element.attribute("type"));
+        let obstacle = shown.filter(|_| !is_assertion).find_map(Obstacle::shown_by);
         let obstacle = obstacle.map(|(obstacle, _)| obstacle);
         let thrown = element.attribute("type").map_or_else(|| class_of(top), class_of);
         let root_class = if headings.len() > 1 { class_of(root) } else { "" };

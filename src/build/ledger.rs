@@ -7,7 +7,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::blame::RedTests;
-use super::junit::{self, Results};
+use super::inputs::Inputs;
+use super::junit::{self, Reports, Tally};
 use super::model::Scope;
 use super::outcome::Outcome;
 use super::runner::Runner;
@@ -146,15 +147,30 @@ impl Ledger {
         self.reports_read = Some(SystemTime::now());
     }
 
-    /// Learns from the builds that others ran before this turn, and since HEAD last moved. Gives their results, with
-    /// the time of the oldest.
-    pub fn note_reports_before(&mut self, build: &Build<'_>, turn: &Turn) -> Option<(Results, SystemTime)> {
-        let (since, oldest) = (turn.since?, head_moved(build.root).max(self.reports_read)?);
+    /// The reports of the builds that others ran before `turn`, and that have not been read.
+    pub fn reports_before(&self, build: &Build<'_>, turn: &Turn) -> Reports {
+        let Some(since) = turn.since else { return Reports::new() };
         let mut reports = junit::find(build);
-        reports.retain(|_, written| (oldest..since).contains(written));
-        let results = junit::read(build.root, reports.keys());
+        reports.retain(|_, written| Some(*written) >= self.reports_read && *written < since);
+        reports
+    }
+
+    /// A failure counts unless both HEAD and an input have changed since, and a pass unless an input has.
+    pub fn note_reports_before(&mut self, inputs: &Inputs<'_>, mut reports: Reports, turn: &Turn) {
+        let (root, Some(since)) = (inputs.reader.build.root, turn.since.filter(|_| !reports.is_empty())) else {
+            return;
+        };
+        let last_change = inputs.times().into_iter().map(|(_, time)| time).filter(|time| *time < since).max();
+        reports.retain(|_, written| Some(*written) >= last_change.min(head_moved(root)));
+        let Some(oldest) = reports.values().min().copied() else { return };
+        let results = junit::read(root, reports.keys());
         self.red.note(&results.failures(), &results.passed(), &Moment { at: oldest, prompt_id: None });
-        Some((results, reports.into_values().min()?))
+        let is_green =
+            |tally: &Tally| tally.failures.is_empty() && !tally.passed.is_empty() && Some(oldest) >= last_change;
+        for (id, _) in results.0.iter().filter(|(_, tally)| is_green(tally)) {
+            self.classes.entry(id).green_before = Some(since);
+        }
+        self.reports_read = Some(since);
     }
 }
 

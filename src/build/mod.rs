@@ -13,6 +13,7 @@ mod ledger;
 mod log;
 mod maven;
 mod model;
+mod names;
 mod outcome;
 mod overview;
 mod pom;

@@ -9,7 +9,7 @@ use super::Tool;
 use super::junit::{self, Failure, Results};
 use super::log::Log;
 use super::outcome::Outcome;
-use super::signs::{Obstacle, SIGNS};
+use super::signs::{Obstacle, SIGNS, shows};
 use super::tool::Build;
 use super::{quick, shelf};
 use crate::workspace::process::{self, Ending};
@@ -53,7 +53,7 @@ pub struct Job<'a> {
     arguments: Vec<String>,
     /// Further arguments, which someone who repeats the run does not need.
     pub unshown: Vec<String>,
-    jvm_flags: Option<String>,
+    pub jvm_flags: Option<String>,
     budget: Budget,
     /// Whether a dependency that cannot be had may be the agent's doing.
     pub build_changed: bool,
@@ -144,6 +144,9 @@ impl<'a> Runner<'a> {
             results.take_retries_as_flaky();
         }
         outcome.failures = results.failures();
+        if job.jvm_flags.is_some() && outcome.failures.iter().any(|it| shows(&it.message, &SIGNS.flags_noticed)) {
+            return self.run(&Job { jvm_flags: None, ..job.clone() });
+        }
         match ending {
             Ending::Exited(status) => outcome.read_log(&log, status, job.build_changed),
             Ending::TimedOut => outcome.obstacles.push(job.budget.spent("the build was ended")),

@@ -51,6 +51,12 @@ fn is_read_by_boot(file: &str) -> bool {
     is_settings && name.starts_with("application") && (folder.is_empty() || path::is_within(folder, "config"))
 }
 
+/// The path in one of Spring's or Flyway's locations on the disk.
+fn located(location: &str) -> Option<&str> {
+    let location = location.trim_start_matches("optional:");
+    location.strip_prefix("file:").or_else(|| location.strip_prefix("filesystem:"))
+}
+
 fn in_src(file: &str) -> bool {
     file.starts_with("src/") || file.contains("/src/")
 }
@@ -79,10 +85,8 @@ enum Readers {
 }
 
 impl Build<'_> {
-    /// Rules out, without reading the build, what most turns that need none have changed.
     pub fn may_read(&self, file: &str) -> bool {
-        let is_prose = !in_src(file) && [".md", ".adoc"].iter().any(|extension| file.ends_with(extension));
-        self.watches(file) || (self.own(file).is_some() && !is_prose && !path::is_within(file, ".claude"))
+        self.watches(file) || (self.own(file).is_some() && !path::is_within(file, ".claude"))
     }
 
     fn watches(&self, file: &str) -> bool {
@@ -121,18 +125,43 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes the files and folders that the strings of a `test` name for inputs of its module.
-    pub fn add_files_named_in(&mut self, test: &str) {
-        let Some(holder) = self.build.own(test).and_then(|file| self.model.holder(file)) else { return };
-        let source = text::read(&self.build.root.dir.join(test)).ok().flatten().unwrap_or_default();
-        let (dir, module) = (self.build.dir(), &mut self.model.modules[holder]);
-        for literal in tokens(test, &source).into_iter().filter_map(gradle::plain) {
-            let named = model::resolve(&module.folder, literal.trim_start_matches("file:"));
-            let is_apart =
-                !literal.starts_with('/') && !path::is_within(&module.folder, &named) && !in_src(&format!("{named}/"));
-            if is_apart && dir.join(&named).exists() && !module.inputs.contains(&named) {
-                module.inputs.push(named);
+    /// Takes the files and folders that the strings of `source` name for inputs of its module.
+    pub fn add_files_named_in(&mut self, source: &str) {
+        let Some(holder) = self.build.own(source).and_then(|file| self.model.holder(file)) else { return };
+        let text = text::read(&self.build.root.dir.join(source)).ok().flatten().unwrap_or_default();
+        for literal in tokens(source, &text).into_iter().filter_map(gradle::plain) {
+            self.add_input(holder, located(literal).unwrap_or(literal));
+        }
+    }
+
+    /// As in `spring.flyway.locations=filesystem:db`.
+    pub fn add_files_in_settings(&mut self) {
+        for module in 0..self.model.modules.len() {
+            let home = self.build.dir().join(&self.model.modules[module].folder);
+            let folders =
+                ["src/main/resources", "src/test/resources"].map(|folder| std::fs::read_dir(home.join(folder)));
+            let files = folders
+                .into_iter()
+                .flatten()
+                .flatten()
+                .flatten()
+                .filter(|it| is_read_by_boot(&it.file_name().to_string_lossy()));
+            for text in files.filter_map(|file| text::read(&file.path()).ok()?) {
+                let words = text.split(|letter: char| letter.is_whitespace() || "=,\"'[]".contains(letter));
+                words.filter_map(located).for_each(|path| self.add_input(module, path));
             }
+        }
+    }
+
+    fn add_input(&mut self, module: usize, written: &str) {
+        let fixed = written.split(['*', '$', '{']).next().unwrap_or_default();
+        let named = model::resolve(&self.model.modules[module].folder, fixed);
+        let holds_module = self.model.modules.iter().any(|other| path::is_within(&other.folder, &named));
+        // A file that is named may just have been deleted.
+        let is_path = || (fixed.contains('/') && !fixed.contains([' ', ':'])) || self.build.dir().join(&named).exists();
+        if !written.starts_with('/') && !holds_module && !in_src(&format!("{named}/")) && is_path() {
+            let inputs = &mut self.model.modules[module].inputs;
+            inputs.extend((!inputs.contains(&named)).then_some(named));
         }
     }
 
@@ -147,9 +176,10 @@ impl<'a> Reader<'a> {
         if is_output(file) && !is_watched && !model.modules.iter().any(|module| module.folder == folder) {
             return None;
         }
-        if glob::list_covers(&defaults.shared_inputs, file)
-            || model.shared_folders.iter().any(|shared| !shared.is_empty() && path::is_within(file, shared))
-        {
+        let is_prose = !is_watched && [".md", ".adoc"].iter().any(|extension| file.ends_with(extension));
+        let in_shared_folder =
+            || model.shared_folders.iter().any(|shared| !shared.is_empty() && path::is_within(file, shared));
+        if !is_prose && (glob::list_covers(&defaults.shared_inputs, file) || in_shared_folder()) {
             return Some(Readers::Everything);
         }
         let indexes = |wanted: &dyn Fn(&model::Module) -> bool| -> Vec<usize> {

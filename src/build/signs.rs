@@ -18,6 +18,8 @@ pub struct Signs {
     pub needs_packaging: Vec<String>,
     /// The JVM does not start with our flags beside the project's.
     pub flags_clash: Vec<String>,
+    /// What a JVM that a test has started says of our flags.
+    pub flags_noticed: Vec<String>,
     /// A dependency cannot be had, for a reason that may be a typing error.
     pub unresolved: Vec<String>,
     pub needs_network: Vec<String>,
@@ -93,8 +95,14 @@ impl Obstacle {
     }
 }
 
+/// A `*` in a sign stands for a number.
 pub fn shows(text: &str, signs: &[String]) -> bool {
-    signs.iter().any(|sign| text.contains(sign))
+    signs.iter().any(|sign| match sign.split_once('*') {
+        Some((start, end)) => {
+            text.split(start).skip(1).any(|rest| rest.trim_start_matches(char::is_numeric).starts_with(end))
+        }
+        None => text.contains(sign),
+    })
 }
 
 /// `text` on one line of at most `most` characters.

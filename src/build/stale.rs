@@ -124,7 +124,7 @@ fn outdated_classes(
 /// does not compile their users again.
 fn changed_tools(inputs: &Inputs<'_>, changes: &Changes) -> Vec<(usize, SystemTime)> {
     let reader = inputs.reader;
-    let sources = inputs.index.files().iter().filter(|file| reach::builds_others(&file.summary));
+    let sources = inputs.index.files().iter().filter(|file| reach::builds_others(file.summary()));
     let tools: BTreeSet<usize> = sources.flat_map(|file| reader.modules_reading(&file.path)).collect();
     let last_change = |tool: usize| {
         let parts = reader.model.with_needs(tool);

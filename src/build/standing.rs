@@ -61,6 +61,8 @@ pub struct Record {
     /// The [`Unit::own_digest`] under which the build does not run it.
     idle: Option<u64>,
     pub passed_at: Option<SystemTime>,
+    /// The start of a turn, just before which somebody's build reported it green.
+    pub green_before: Option<SystemTime>,
     pub failed: Option<Failed>,
     /// A Stop wanted it, and ended before it ran.
     pub is_owed: bool,
@@ -112,8 +114,15 @@ impl Record {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Standing(BTreeMap<String, BTreeMap<String, Record>>);
 
-static BLANK: Record =
-    Record { ends: Vec::new(), idle: None, passed_at: None, failed: None, is_owed: false, has_foreign_tests: false };
+static BLANK: Record = Record {
+    ends: Vec::new(),
+    idle: None,
+    passed_at: None,
+    green_before: None,
+    failed: None,
+    is_owed: false,
+    has_foreign_tests: false,
+};
 
 impl Standing {
     pub fn of(&self, id: &UnitId) -> &Record {

@@ -42,6 +42,8 @@ pub struct Calls {
     pub programs: Vec<String>,
     /// Goals that run the tests.
     pub testing: Vec<String>,
+    /// With one of these, a call runs none.
+    pub without_tests: Vec<String>,
     /// Other goals, options and properties that change no result.
     pub harmless: Vec<String>,
     /// Those of them that take the next word.

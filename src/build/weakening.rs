@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::pom::{content, name, xml};
 use super::selection::is_test;
 use super::signs::{SIGNS, brief};
-use super::{gradle, model};
+use super::{gradle, model, names};
 use crate::source::tokens;
 
 /// A changed file. A side on which it does not exist is empty.
@@ -70,7 +70,7 @@ fn deleted_tests(edits: &[&Edited]) -> Vec<String> {
     };
     for gone in edits.iter().filter(is_unmarked) {
         let name = model::split(&gone.file).1;
-        let is_suite = ["Test.", "Tests.", "IT.", "Spec."].iter().any(|end| name.contains(end));
+        let is_suite = names::suggests_tests(names::of_file(name));
         if is_suite && !edits.iter().any(|other| other.before.is_empty() && model::split(&other.file).1 == name) {
             found.push(format!("deleted the test {}", gone.file));
         }

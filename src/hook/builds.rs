@@ -1,6 +1,7 @@
 //! Runs the formatter and the tests at Stop and, where asked, the compiler and the formatter after a write.
 //! Hears of the tests that the agent runs itself.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,8 +14,8 @@ use crate::policy::Policy;
 use crate::policy::build::Compile;
 use crate::project::Project;
 use crate::report::{Refusal, Verdict, words};
-use crate::shell::{BuildCall, Runs};
-use crate::state::Writers;
+use crate::shell::{Effects, Runs};
+use crate::state::{Journal, Writers};
 use crate::workspace::path;
 
 const MOST_OTHERS_SHOWN: usize = 3;
@@ -24,7 +25,9 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let writes_code = || context.file_write().is_some_and(|write| build::may_be_built(&write.file));
     match (&event.kind, context.mode, &event.agent.id) {
         (EventKind::AfterBatch(calls), Mode::Hook, _) => after_batch(context, calls, verdict)?,
-        (EventKind::BeforeTool(call), Mode::Hook, _) if verdict.refusals.is_empty() => before_own_run(context, call)?,
+        (EventKind::BeforeTool(call), Mode::Hook, _) if verdict.refusals.is_empty() => {
+            before_own_run(context, call, verdict)?
+        }
         (EventKind::AfterTool(call) | EventKind::ToolFailed(call), Mode::Hook, _)
             if matches!(call.tool, Tool::Bash(_)) =>
         {
@@ -120,27 +123,39 @@ fn has_writer(running: Option<&Running>, policy: &Policy, writers: &Writers) -> 
     })
 }
 
-/// The calls of Maven and Gradle in a command that ends with them, and that runs nothing unknown beside them.
-fn own_run<'a>(context: &'a Context<'_>, call: &ToolCall) -> Option<(String, &'a [BuildCall])> {
-    let Tool::Bash(command) = &call.tool else { return None };
-    let effects = context.effects(command).ok().filter(|effects| !effects.build_calls.is_empty())?;
-    let is_plain = !call.is_in_background && !effects.leaves_running && effects.runs < Runs::Anything;
-    Some((acts::id(context, call).filter(|_| is_plain)?, &effects.build_calls))
+/// A command that runs Maven or Gradle, ends with it, and runs nothing unknown beside it.
+struct OwnRun<'a> {
+    id: String,
+    effects: &'a Effects,
+    project: Rc<Project>,
 }
 
-fn before_own_run(context: &Context<'_>, call: &ToolCall) -> Result<()> {
-    let Some((id, _)) = own_run(context, call) else { return Ok(()) };
-    Ok(context.session()?.note_run_start(&id)?)
+fn own_run<'a>(context: &'a Context<'_>, call: &ToolCall) -> Option<OwnRun<'a>> {
+    let Tool::Bash(command) = &call.tool else { return None };
+    let effects = context.effects(command).ok()?;
+    let project = context.twin_holding(effects.build_calls.first()?.dir.as_ref()?)?;
+    let is_plain = !call.is_in_background && !effects.leaves_running && effects.runs < Runs::Anything;
+    Some(OwnRun { id: acts::id(context, call).filter(|_| is_plain)?, effects, project })
+}
+
+fn before_own_run(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
+    let Some(OwnRun { id, project, .. }) = own_run(context, call) else { return Ok(()) };
+    let session = context.session()?;
+    if !session.has_started_a_run() {
+        let since = Journal::peek(&project.root)?.book()?.accounts.get(&session.id()).map(|account| account.since);
+        let turn = Turn { since, ..turn_of(context) };
+        let builds = Build::all(&project.root, policy_of(&project, verdict));
+        builds.iter().try_for_each(|build| Gate::new(build, &turn).before_own_run())?;
+    }
+    Ok(session.note_run_start(&id)?)
 }
 
 fn after_own_run(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<()> {
-    let Some((id, calls)) = own_run(context, call) else { return Ok(()) };
+    let Some(OwnRun { id, effects, project }) = own_run(context, call) else { return Ok(()) };
     let session = context.session()?;
-    let project =
-        calls[0].dir.as_ref().and_then(|dir| context.twin_holding(dir)).unwrap_or_else(|| context.working_project());
     let (Some(began), policy) = (session.take_run_start(&id), policy_of(&project, verdict)) else { return Ok(()) };
     for build in Build::all(&project.root, policy).iter().filter(|_| policy.tests.enabled) {
-        for notice in Gate::new(build, &turn_of(context)).learn_from(calls, began)? {
+        for notice in Gate::new(build, &turn_of(context)).learn_from(effects, began)? {
             session.tell_at_stop(&notice)?;
         }
     }

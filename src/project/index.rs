@@ -1,19 +1,23 @@
 //! Brings the project index up to date with the disk.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 
 use crate::change::look::TICK;
-use crate::source::index::{self, Index, Indexed};
-use crate::state::index::{Card, Shelf, checksum};
+use crate::source::index::{self, Fetch, Head, Index, Indexed};
+use crate::source::summary::Summary;
+use crate::state::index::{Card, Shelf, Slot, checksum};
 use crate::state::{stamp, written};
 use crate::workspace::{Root, ignored, path, text};
+
+const NAME: &str = "sources";
+/// Up to here, reading the changed files again is quicker than storing the index anew.
+const MOST_OUTDATED: usize = 6;
 
 /// A source as the walk found it.
 struct Seen {
@@ -21,54 +25,92 @@ struct Seen {
     stamp: Option<u64>,
 }
 
-/// Stores the summary of each source that has changed, and gives the number of all.
-pub fn refresh(root: &Root) -> io::Result<usize> {
-    let (shelf, sources) = (Shelf::open(root)?, sources(root));
-    if !is_current(&shelf, &sources) {
-        renew(root, &shelf, &sources);
-    }
-    Ok(sources.len())
+/// A summary that is read when it is first needed.
+struct Stock {
+    dir: PathBuf,
+    shelf: Shelf,
+    slots: Vec<Slot>,
+    fresh: HashMap<usize, Vec<u8>>,
 }
 
-/// A source that cannot be read is left out.
+/// Stores the summary of each source that has changed. A source that cannot be read is left out.
 pub fn load(root: &Root) -> io::Result<Index> {
-    let (shelf, sources) = (Shelf::open(root)?, sources(root));
-    let decode = |(seen, mark, summary): &(&Seen, u64, Cow<'_, [u8]>)| {
-        Some(Indexed { path: seen.path.clone(), mark: *mark, summary: Arc::new(postcard::from_bytes(summary).ok()?) })
-    };
-    Ok(Index::new(renew(root, &shelf, &sources).par_iter().filter_map(decode).collect()))
+    load_within(root, 0)
 }
 
-fn is_current(shelf: &Shelf, sources: &[Seen]) -> bool {
-    let is_same =
-        |(card, seen): (&Card, &Seen)| card.path == seen.path && card.stamp.is_some() && card.stamp == seen.stamp;
-    shelf.cards.len() == sources.len() && shelf.cards.iter().zip(sources).all(is_same)
+/// For a write, which cannot wait for the index to be stored each time.
+pub fn load_quickly(root: &Root) -> io::Result<Index> {
+    load_within(root, MOST_OUTDATED)
 }
 
-/// Each source with its mark and its encoded summary.
-fn renew<'a>(root: &Root, shelf: &'a Shelf, sources: &'a [Seen]) -> Vec<(&'a Seen, u64, Cow<'a, [u8]>)> {
-    let by_content: HashMap<u64, &Card> = shelf.cards.iter().map(|card| (card.mark, card)).collect();
-    let unchanged = |seen: &Seen| {
-        let card = &shelf.cards[shelf.cards.binary_search_by(|card| card.path.cmp(&seen.path)).ok()?];
-        (card.stamp? == seen.stamp?).then(|| Some((card.mark, shelf.summary(card)?.into())))?
-    };
-    let read = |seen: &Seen| {
-        let bytes = text::read_bytes(&root.dir.join(&seen.path)).ok()??;
-        let text = text::decode(&bytes);
-        let mark = index::mark(&seen.path, &text);
-        let known = by_content.get(&mark).and_then(|card| shelf.summary(card)).map(Cow::Borrowed);
-        Some((
-            mark,
-            known.or_else(|| postcard::to_allocvec(&index::summarize(&seen.path, &text)).ok().map(Cow::Owned))?,
-        ))
-    };
-    let summarized = |seen| unchanged(seen).or_else(|| read(seen)).map(|(mark, summary)| (seen, mark, summary));
-    let all: Vec<_> = sources.par_iter().filter_map(summarized).collect();
-    if !is_current(shelf, sources) || all.iter().any(|(.., summary)| matches!(summary, Cow::Owned(_))) {
-        // On a full disk the next call parses again.
-        shelf.replace(all.iter().map(|(seen, mark, summary)| (seen.path.as_str(), seen.stamp, *mark, &**summary))).ok();
+fn load_within(root: &Root, most_outdated: usize) -> io::Result<Index> {
+    let (opened, sources) = rayon::join(|| Shelf::open::<Vec<Card<Head>>>(root, NAME), || sources(root));
+    let (shelf, stored) = opened?;
+    let (mut stored, mut cards, mut outdated) =
+        (stored.unwrap_or_default().into_iter().peekable(), Vec::new(), Vec::new());
+    let mut spare = Vec::new();
+    for Seen { path, stamp } in sources {
+        spare.extend(std::iter::from_fn(|| stored.next_if(|card| card.path < path)));
+        match stored.next_if(|card| card.path == path) {
+            Some(card) if stamp.is_some() && card.stamp == stamp => cards.push(card),
+            old => {
+                spare.extend(old);
+                outdated.push(cards.len());
+                cards.push(Card { path, stamp, mark: 0, head: Head::default(), slot: Slot::default() });
+            }
+        }
     }
-    all
+    spare.extend(stored);
+    let is_stored = outdated.len().max(spare.len()) > most_outdated;
+    let fresh = renew(&root.dir, &shelf, &mut cards, &outdated, &spare);
+    let stock = Stock { dir: root.dir.clone(), shelf, slots: cards.iter().map(|card| card.slot).collect(), fresh };
+    let is_read = |at: &usize| outdated.binary_search(at).is_err() || stock.fresh.contains_key(at);
+    let cards: Vec<_> = cards.into_iter().enumerate().filter(|(at, _)| is_read(at)).collect();
+    if is_stored {
+        let with_summaries = cards.iter().filter_map(|(at, card)| Some((card, stock.bytes(*at)?)));
+        // On a full disk the next call parses again.
+        stock.shelf.replace_cards(with_summaries).ok();
+    }
+    let fetch: Fetch = Arc::new(move |slot, path| stock.summary(slot, path));
+    let indexed =
+        |(at, card): (usize, Card<Head>)| Indexed::stored(card.path, card.mark, card.head, (fetch.clone(), at));
+    Ok(Index::new(cards.into_iter().map(indexed).collect()))
+}
+
+/// Fills in the `outdated` cards, and gives their encoded summaries. A `spare` card may have the same content.
+fn renew(
+    dir: &Path,
+    shelf: &Shelf,
+    cards: &mut [Card<Head>],
+    outdated: &[usize],
+    spare: &[Card<Head>],
+) -> HashMap<usize, Vec<u8>> {
+    let by_content: HashMap<u64, Slot> = spare.iter().map(|card| (card.mark, card.slot)).collect();
+    let read = |at: &usize| {
+        let path = &cards[*at].path;
+        let text = text::read(&dir.join(path)).ok()??;
+        let mark = index::mark(path, &text);
+        let known = by_content.get(&mark).and_then(|slot| postcard::from_bytes(&shelf.summary(*slot)?).ok());
+        let summary = known.unwrap_or_else(|| index::summarize(path, &text));
+        Some((*at, mark, Head::of(path, &summary), postcard::to_allocvec(&summary).ok()?))
+    };
+    let all: Vec<_> = outdated.par_iter().filter_map(read).collect();
+    let fill = |(at, mark, head, bytes): (usize, u64, Head, Vec<u8>)| {
+        (cards[at].mark, cards[at].head) = (mark, head);
+        (at, bytes)
+    };
+    all.into_iter().map(fill).collect()
+}
+
+impl Stock {
+    fn bytes(&self, at: usize) -> Option<Vec<u8>> {
+        self.fresh.get(&at).cloned().or_else(|| self.shelf.summary(self.slots[at]))
+    }
+
+    fn summary(&self, at: usize, path: &str) -> Summary {
+        let parse = || index::summarize(path, &text::read(&self.dir.join(path)).ok().flatten().unwrap_or_default());
+        self.bytes(at).and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_else(parse)
+    }
 }
 
 /// Sorted. Reading git's ignore files would take longer than the walk.

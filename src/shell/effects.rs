@@ -34,6 +34,8 @@ pub struct BuildCall {
     pub arguments: Vec<String>,
     /// The names of the variables that the command gives it.
     pub variables: Vec<String>,
+    /// How many of the command's writes come before it.
+    pub writes_before: usize,
 }
 
 /// Each may include those before it.

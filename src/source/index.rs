@@ -1,22 +1,73 @@
 //! The summaries of a project's Java and Kotlin files, and what their names stand for among them.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
 
-use super::summary::{Summary, Type, simple_name};
-use super::{Language, jvm, packages};
+use serde::{Deserialize, Serialize};
+
+use super::summary::{Import, Summary, Type, simple_name};
+use super::{Language, is_capitalized, jvm, packages};
 use crate::workspace::store::short_digest;
+
+pub const ARCHUNIT: &str = "com.tngtech.archunit";
+pub const MODULITH: &str = "org.springframework.modulith";
 
 /// A place in [`Index::files`].
 pub type FileId = usize;
 
-#[derive(Clone)]
+/// Gives a stored summary, by its number and its file's path.
+pub type Fetch = Arc<dyn Fn(usize, &str) -> Summary + Send + Sync>;
+
 pub struct Indexed {
     /// Relative to the root.
     pub path: String,
     /// Stands for the text.
     pub mark: u64,
-    pub summary: Arc<Summary>,
+    pub head: Head,
+    summary: OnceLock<Box<Summary>>,
+    fetch: Option<(Fetch, usize)>,
+}
+
+/// What is known of every file at once. A write cannot wait for all summaries to load.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Head {
+    pub package: String,
+    /// What it declares at the top level, with a space after each.
+    names: String,
+    /// The [`mention`] of each package and each type that it names in full, sorted. `a.*` stands for a wildcard.
+    pub mentions: Vec<u32>,
+    /// It uses ArchUnit or Spring Modulith, or starts an application.
+    pub may_state_rules: bool,
+}
+
+/// Two names may have the same, so a match only says where to look.
+pub fn mention(name: &str) -> u32 {
+    name.bytes().fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl Head {
+    pub fn of(path: &str, summary: &Summary) -> Self {
+        let members = summary.members.iter().map(|member| member.signature.name.clone());
+        // Java knows Kotlin's top-level members by the name of their file.
+        let facade = path.strip_suffix(".kt").and_then(|stem| stem.rsplit('/').next()).map(|stem| format!("{stem}Kt"));
+        let names = summary.top_level.iter().cloned().chain(members).chain(facade);
+        let wildcard = |it: &Import| if it.is_wildcard { format!("{}.*", it.name) } else { it.name.clone() };
+        let full: Vec<String> = summary.imports.iter().map(wildcard).chain(summary.qualified.clone()).collect();
+        let mut mentions = Vec::new();
+        for name in full.iter().filter(|name| !name.starts_with("java.") && !name.starts_with("jakarta.")) {
+            let top = packages::with_parents(name).find(|step| is_capitalized(simple_name(step))).unwrap_or(name);
+            mentions.extend([top, top.rsplit_once('.').unwrap_or_default().0].map(mention));
+        }
+        mentions.sort_unstable();
+        mentions.dedup();
+        let is_tool = |name: &String| [ARCHUNIT, MODULITH].iter().any(|tool| name.starts_with(tool));
+        Self {
+            package: summary.package.clone(),
+            names: names.map(|name| name + " ").collect(),
+            mentions,
+            may_state_rules: full.iter().any(is_tool) || summary.words.has("SpringBootApplication"),
+        }
+    }
 }
 
 /// Whether the index takes this file. Build scripts in Kotlin are no part of the program.
@@ -36,45 +87,64 @@ pub fn mark(path: &str, text: &str) -> u64 {
 
 impl Indexed {
     pub fn new(path: &str, text: &str) -> Self {
-        Self { path: path.to_owned(), mark: mark(path, text), summary: Arc::new(summarize(path, text)) }
+        let summary = summarize(path, text);
+        let head = Head::of(path, &summary);
+        Self { path: path.to_owned(), mark: mark(path, text), head, summary: Box::new(summary).into(), fetch: None }
+    }
+
+    pub fn stored(path: String, mark: u64, head: Head, fetch: (Fetch, usize)) -> Self {
+        Self { path, mark, head, summary: OnceLock::new(), fetch: Some(fetch) }
+    }
+
+    pub fn summary(&self) -> &Summary {
+        self.summary
+            .get_or_init(|| Box::new(self.fetch.as_ref().map(|(fetch, at)| fetch(*at, &self.path)).unwrap_or_default()))
     }
 }
 
 /// For each name that a package declares, the files that do. Modules may share a name.
 type Declared = HashMap<String, Vec<FileId>>;
 
+#[derive(Default)]
+struct Package {
+    files: Vec<FileId>,
+    declared: OnceLock<Declared>,
+}
+
 pub struct Index {
     /// Sorted by path.
-    files: Vec<Indexed>,
-    packages: HashMap<String, Declared>,
+    files: Vec<Arc<Indexed>>,
+    packages: HashMap<String, Package>,
 }
 
 impl Index {
-    pub fn new(mut files: Vec<Indexed>) -> Self {
-        files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        let mut packages: HashMap<String, Declared> = HashMap::new();
-        for (id, Indexed { path, summary, .. }) in files.iter().enumerate() {
-            let declared = packages.entry(summary.package.clone()).or_default();
-            let members = summary.members.iter().map(|member| member.signature.name.clone());
-            // Java knows Kotlin's top-level members by the name of their file.
-            let facade =
-                path.strip_suffix(".kt").and_then(|stem| stem.rsplit('/').next()).map(|stem| format!("{stem}Kt"));
-            for name in summary.top_level.iter().cloned().chain(members).chain(facade) {
-                declared.entry(name).or_default().push(id);
-            }
+    pub fn new(files: Vec<Indexed>) -> Self {
+        Self::of(files.into_iter().map(Arc::new).collect())
+    }
+
+    fn of(mut files: Vec<Arc<Indexed>>) -> Self {
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let (mut packages, mut next) = (HashMap::<String, Package>::new(), 0);
+        for run in files.chunk_by(|a, b| a.head.package == b.head.package) {
+            packages.entry(run[0].head.package.clone()).or_default().files.extend(next..next + run.len());
+            next += run.len();
         }
         Self { files, packages }
     }
 
     /// The project as it would be with these texts. `None` removes a file.
     pub fn with<'a>(&self, texts: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> Self {
-        let texts: HashMap<&str, Option<&str>> = texts.into_iter().filter(|(path, _)| is_indexed(path)).collect();
+        let texts: BTreeMap<&str, Option<&str>> = texts.into_iter().filter(|(path, _)| is_indexed(path)).collect();
+        let lay_over = |(path, text): (&&str, &Option<&str>)| {
+            let text = (*text)?;
+            let same = self.find(path).map(|at| &self.files[at]).filter(|file| file.mark == mark(path, text));
+            Some(same.cloned().unwrap_or_else(|| Arc::new(Indexed::new(path, text))))
+        };
         let kept = self.files.iter().filter(|file| !texts.contains_key(file.path.as_str())).cloned();
-        let laid_over = texts.iter().filter_map(|(path, text)| Some(Indexed::new(path, (*text)?)));
-        Self::new(kept.chain(laid_over).collect())
+        Self::of(kept.chain(texts.iter().filter_map(lay_over)).collect())
     }
 
-    pub fn files(&self) -> &[Indexed] {
+    pub fn files(&self) -> &[Arc<Indexed>] {
         &self.files
     }
 
@@ -83,11 +153,36 @@ impl Index {
     }
 
     pub fn summary(&self, file: FileId) -> &Summary {
-        &self.files[file].summary
+        self.files[file].summary()
+    }
+
+    /// Each with its files.
+    pub fn packages(&self) -> impl Iterator<Item = (&str, &[FileId])> {
+        self.packages.iter().map(|(name, package)| (name.as_str(), &package.files[..]))
     }
 
     pub fn package(&self, name: &str) -> Option<&Declared> {
-        self.packages.get(name)
+        let package = self.packages.get(name)?;
+        Some(package.declared.get_or_init(|| {
+            let mut declared = Declared::new();
+            for file in &package.files {
+                for name in self.files[*file].head.names.split_terminator(' ') {
+                    declared.entry(name.to_owned()).or_default().push(*file);
+                }
+            }
+            declared
+        }))
+    }
+
+    /// The other files that may name a type of `summary`.
+    pub fn users_of(&self, summary: &Summary) -> Vec<FileId> {
+        let names = summary.top_level.iter().map(String::as_str).chain(["*"]);
+        let mentions: Vec<u32> = names.map(|name| mention(&summary.full_name(name))).collect();
+        let sees = |Head { package, mentions: own, .. }: &Head| {
+            *package == summary.package || mentions.iter().any(|mention| own.binary_search(mention).is_ok())
+        };
+        let names_it = |file: &Indexed| summary.top_level.iter().any(|name| file.summary().words.has(name));
+        (0..self.files.len()).filter(|at| sees(&self.files[*at].head) && names_it(&self.files[*at])).collect()
     }
 
     /// The files that declare what the full `name` starts with, and the length of that one's package.
@@ -96,7 +191,7 @@ impl Index {
         steps
             .windows(2)
             .rev()
-            .find_map(|pair| Some((&self.packages.get(pair[0])?.get(simple_name(pair[1]))?[..], pair[0].len())))
+            .find_map(|pair| Some((&self.package(pair[0])?.get(simple_name(pair[1]))?[..], pair[0].len())))
     }
 
     /// The project's own types that `name`, as written in `file`, stands for. None if it is a library's.

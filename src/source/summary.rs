@@ -19,6 +19,8 @@ pub struct Summary {
     pub words: Words,
     /// Names that start with their package, in code or in a string.
     pub qualified: Vec<String>,
+    /// Stands for all that is written outside its bodies, whatever the layout.
+    pub outline: u64,
     /// Some declarations may be missing.
     pub is_broken: bool,
 }
@@ -102,7 +104,7 @@ pub struct Annotation {
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Modifiers(u16);
 
-const MODIFIERS: [&str; 13] = [
+const MODIFIERS: [&str; 14] = [
     "public",
     "protected",
     "private",
@@ -116,6 +118,7 @@ const MODIFIERS: [&str; 13] = [
     "const",
     "inner",
     "operator",
+    "lateinit",
 ];
 
 impl Modifiers {

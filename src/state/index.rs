@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{folder, key};
@@ -14,25 +15,32 @@ use crate::workspace::{Root, store};
 
 /// What does not fit is parsed again when it is needed.
 const ROOM: usize = 24 << 20;
+/// The table's length, and its seal.
+const LEAD: u64 = 16;
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Card {
+#[derive(Serialize, Deserialize)]
+pub struct Card<H> {
     pub path: String,
     /// Of the file when it was read; `None` if it might have changed again without a new one.
     pub stamp: Option<u64>,
     pub mark: u64,
-    start: usize,
+    pub head: H,
+    pub slot: Slot,
+}
+
+/// Where a summary lies.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Slot {
+    start: u64,
     len: usize,
     checksum: u64,
 }
 
+/// One of a project's stores. It stays open, so another process may replace it meanwhile.
 pub struct Shelf {
     file: PathBuf,
-    /// Sorted by path.
-    pub cards: Vec<Card>,
-    /// At the start of the summaries, which a refresh that finds no change never reads.
-    rest: Option<File>,
-    summaries: OnceLock<Vec<u8>>,
+    /// With the offset of the summaries.
+    open: Option<(Mutex<File>, u64)>,
 }
 
 pub fn checksum(content: impl Hash) -> u64 {
@@ -47,43 +55,56 @@ fn seal(table: &[u8]) -> u64 {
 }
 
 impl Shelf {
-    pub fn open(root: &Root) -> io::Result<Self> {
-        let file = folder(root)?.join("index").join(key(&root.dir));
-        let (cards, rest) = File::open(&file).ok().and_then(read_table).unzip();
-        Ok(Self { file, cards: cards.unwrap_or_default(), rest, summaries: OnceLock::new() })
+    /// With its table, unless that is missing or damaged.
+    pub fn open<T: DeserializeOwned>(root: &Root, name: &str) -> io::Result<(Self, Option<T>)> {
+        let file = folder(root)?.join("index").join(key(&root.dir)).with_extension(name);
+        let (table, open) = File::open(&file).ok().and_then(read_table).unzip();
+        Ok((Self { file, open }, table))
     }
 
-    pub fn summary(&self, card: &Card) -> Option<&[u8]> {
-        let all = self.summaries.get_or_init(|| {
-            let mut bytes = Vec::new();
-            self.rest.as_ref().and_then(|mut file| file.read_to_end(&mut bytes).ok());
-            bytes
-        });
-        all.get(card.start..)?.get(..card.len).filter(|bytes| checksum(bytes) == card.checksum)
+    pub fn summary(&self, slot: Slot) -> Option<Vec<u8>> {
+        let ((file, offset), mut bytes) = (self.open.as_ref()?, vec![0; slot.len]);
+        let mut file = file.lock().ok()?;
+        file.seek(SeekFrom::Start(offset + slot.start)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
+        drop(file);
+        (checksum(&bytes[..]) == slot.checksum).then_some(bytes)
     }
 
-    /// Stores each file's path, stamp, mark and summary, in the order of the paths.
-    pub fn replace<'a>(&self, files: impl Iterator<Item = (&'a str, Option<u64>, u64, &'a [u8])>) -> io::Result<()> {
+    /// Stores each card with its summary, as far as there is room.
+    pub fn replace_cards<'a, H: Serialize + 'a>(
+        &self,
+        all: impl Iterator<Item = (&'a Card<H>, Vec<u8>)>,
+    ) -> io::Result<()> {
         let (mut cards, mut summaries) = (Vec::new(), Vec::new());
-        for (path, stamp, mark, summary) in files {
-            let (start, len) = (summaries.len(), summary.len());
-            if start + len <= ROOM {
-                cards.push(Card { path: path.to_owned(), stamp, mark, start, len, checksum: checksum(summary) });
-                summaries.extend_from_slice(summary);
+        for (card, summary) in all {
+            if summaries.len() + summary.len() <= ROOM {
+                let slot = Slot { start: summaries.len() as u64, len: summary.len(), checksum: checksum(&summary[..]) };
+                cards.push(Card {
+                    path: card.path.clone(),
+                    stamp: card.stamp,
+                    mark: card.mark,
+                    head: &card.head,
+                    slot,
+                });
+                summaries.extend(summary);
             }
         }
-        let table = postcard::to_allocvec(&cards).map_err(io::Error::other)?;
-        let head = [table.len() as u64, seal(&table)].map(u64::to_le_bytes);
+        self.replace(&cards, &summaries)
+    }
+
+    pub fn replace(&self, table: &impl Serialize, summaries: &[u8]) -> io::Result<()> {
+        let table = postcard::to_allocvec(table).map_err(io::Error::other)?;
+        let lead = [table.len() as u64, seal(&table)].map(u64::to_le_bytes);
         store::private_dir(self.file.parent().unwrap_or(&self.file))?;
-        store::write(&self.file, &[head.as_flattened(), &table, &summaries].concat())
+        store::write(&self.file, &[lead.as_flattened(), &table, summaries].concat())
     }
 }
 
-fn read_table(mut file: File) -> Option<(Vec<Card>, File)> {
-    let mut head = [[0; 8]; 2];
-    file.read_exact(head.as_flattened_mut()).ok()?;
-    let [len, sealed] = head.map(u64::from_le_bytes);
+fn read_table<T: DeserializeOwned>(mut file: File) -> Option<(T, (Mutex<File>, u64))> {
+    let mut lead = [[0; 8]; 2];
+    file.read_exact(lead.as_flattened_mut()).ok()?;
+    let [len, sealed] = lead.map(u64::from_le_bytes);
     let mut table = vec![0; usize::try_from(len).ok().filter(|len| *len <= ROOM)?];
     file.read_exact(&mut table).ok().filter(|()| seal(&table) == sealed)?;
-    Some((postcard::from_bytes(&table).ok()?, file))
+    Some((postcard::from_bytes(&table).ok()?, (Mutex::new(file), LEAD + len)))
 }

@@ -73,6 +73,11 @@ impl Session {
         store::write(&self.file("runs").join(record::file_name(id)), &[])
     }
 
+    /// In this turn.
+    pub fn has_started_a_run(&self) -> bool {
+        self.file("runs").exists()
+    }
+
     pub fn take_run_start(&self, id: &str) -> Option<SystemTime> {
         let marker = self.file("runs").join(record::file_name(id));
         let began = marker.metadata().ok()?.modified().ok();

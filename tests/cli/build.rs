@@ -49,7 +49,7 @@ fn a_change_builds_its_module_and_dependents_once_and_a_question_builds_nothing(
     let shop = reactor("{}");
     let host = shop.host();
     change(&host, "a");
-    host.stop().is_silent();
+    host.stop().passes().tells_person("wrote no report");
     let command = shop.read("../builds");
     assert!(command.contains("core") && command.contains("app") && !command.contains("mail"), "{command}");
     host.stop().is_silent();

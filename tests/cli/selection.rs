@@ -108,6 +108,7 @@ fn the_agents_own_run_counts_for_the_classes_that_it_ran_as_stop_would() {
     for (command, left) in [
         ("./mvnw -q clean test 2>&1 | tail -3", ""),
         ("cd src/.. && timeout 60 ./mvnw verify", ""),
+        ("echo >> src/main/java/a/Cart.java; sleep 0.1; ./mvnw -T1C -f pom.xml test", ""),
         ("./mvnw test -Dtest=CartTest", "Order"),
         ("./mvnw test -Dtest=CartTest#works", "Cart Order"),
         ("./mvnw test -Pfast", "Cart Order"),
@@ -189,6 +190,93 @@ fn a_new_test_that_never_ran_holds_the_agent_unless_the_build_means_to_leave_it(
 }
 
 #[test]
+fn a_run_by_name_does_not_make_a_misnamed_test_run() {
+    let shop = shop("{}");
+    let report = "<testsuite><testcase classname='a.MailCheck' name='works'/></testsuite>";
+    let forced =
+        format!("mkdir -p target/surefire-reports; echo \"{report}\" > target/surefire-reports/TEST-a.MailCheck.xml");
+    shop.write("../behaviour", &format!("case $* in *=MailCheck) {forced}; esac"));
+    let host = shop.host();
+    host.prompt("Test it");
+    host.write("src/test/java/a/MailCheck.java", &test_of("Mail").replace("MailTest", "MailCheck")).passes();
+    host.bash("./mvnw test -Dtest=MailCheck").passes();
+    host.stop().refuses("MailCheck never ran");
+}
+
+#[test]
+fn a_new_test_that_lies_out_of_the_builds_way_is_named() {
+    let shop = shop("{}");
+    let host = shop.host();
+    host.prompt("Test it");
+    host.write("src/test/groovy/a/MailSpec.groovy", "class MailSpec {}").passes();
+    host.edit("src/test/java/a/MailTest.java", "{ @Test", "{ class Empty { @Test void a() {} } @Test").passes();
+    host.stop().passes().tells_person("MailSpec").tells_person("MailTest.Empty");
+}
+
+#[test]
+fn a_failure_that_the_agent_saw_appear_holds_it_though_no_reference_leads_there() {
+    let shop = shop("{}");
+    let host = shop.host();
+    host.prompt("Change it");
+    host.bash("./mvnw test").passes();
+    change(&host, "Mail", "a");
+    shop.write("../flaky", "");
+    host.bash("./mvnw test").passes();
+    host.stop().refuses("CartTest.works");
+}
+
+#[test]
+fn the_persons_reports_count_though_they_commit_and_the_agent_overwrites_them() {
+    let shop = shop("{}");
+    shop.sh("echo '// RED' >> src/main/java/a/Order.java && sleep 0.1 && ./mvnw test && git commit -qam red")
+        .succeeds();
+    let host = turn(&shop, "Cart", "RED");
+    host.bash("./mvnw test").passes();
+    host.stop().refuses("CartTest.works").never_says("OrderTest");
+    host.give_up().passes();
+    turn(&shop, "Mail", "a").stop().refuses("CartTest.works");
+}
+
+#[test]
+fn a_file_outside_src_counts_once_code_or_a_setting_names_it() {
+    for (file, text, named) in [
+        ("src/main/resources/application.properties", "spring.flyway.locations=filesystem:db\n", "db/V1.sql"),
+        ("src/test/java/a/Docs.java", "class Docs { Path it = Path.of(\"docs/api.md\"); }", "docs/api.md"),
+    ] {
+        let shop = shop("{}");
+        shop.write(file, text);
+        let host = shop.host();
+        for (changed, all) in [("docs/other.md", 0), (named, 1)] {
+            host.prompt("Change it");
+            host.write(changed, "a").passes();
+            host.stop().is_silent();
+            assert_eq!(builds(&shop), all, "{changed}");
+        }
+    }
+}
+
+#[test]
+fn a_busy_port_is_the_machines_and_a_like_message_is_not() {
+    for (thrown, holds) in [("java.net.BindException", false), ("a.TakenException", true)] {
+        let shop = shop("{}");
+        let case = format!(
+            "<testcase classname='a.MailTest' name='works'><error type='{thrown}' message='Address already in use'/></testcase>"
+        );
+        let report = "target/surefire-reports/TEST-a.MailTest.xml";
+        shop.write(
+            "../behaviour",
+            &format!("mkdir -p target/surefire-reports; echo \"<testsuite>{case}</testsuite>\" > {report}; exit"),
+        );
+        let answer = turn(&shop, "Mail", "a").stop();
+        if holds {
+            answer.refuses("MailTest")
+        } else {
+            answer.passes().tells_person("port")
+        };
+    }
+}
+
+#[test]
 fn a_build_that_runs_no_test_is_not_called_green() {
     let shop = shop("{}");
     shop.write("../behaviour", "echo '[INFO] Tests are skipped.'; exit");
@@ -226,6 +314,7 @@ fn a_compile_error_holds_the_agent_only_if_its_change_can_have_caused_it() {
         ("Cart", "int size", "int length", "cannot find symbol", true),
         ("Cart", "int size", "int length", "';' expected", false),
         ("Cart", "int size", "long size", "incompatible types", true),
+        ("Cart", "class Cart", "class Cart<T>", "wrong number of type arguments", true),
         ("Order", "int size;", "int size; // counted", "incompatible types", false),
         ("Order", "Cart().size", "Cart().length", "cannot find symbol", true),
     ] {

@@ -1,5 +1,6 @@
 //! Which classes hold tests.
 
+use crate::build::names;
 use crate::build::signs::SIGNS;
 use crate::source::index::{FileId, Index};
 use crate::source::summary::{Annotation, Type, TypeKind};
@@ -20,7 +21,7 @@ pub fn in_file(index: &Index, file: FileId) -> Vec<TestClass> {
     };
     let read = |declared: &Type| {
         let has_marked_tests = has_marked_tests(index, file, declared);
-        let is_named = ["Test", "Tests", "TestCase", "Spec"].iter().any(|end| declared.name.ends_with(end));
+        let is_named = names::suggests_tests(&declared.name);
         (has_marked_tests || is_named).then(|| TestClass { name: summary.full_name(&declared.name), has_marked_tests })
     };
     summary.types.iter().filter(is_concrete).filter_map(read).collect()
@@ -41,6 +42,6 @@ fn has_marked_tests(index: &Index, file: FileId, declared: &Type) -> bool {
     })
 }
 
-fn is_test(mark: &Annotation) -> bool {
+pub fn is_test(mark: &Annotation) -> bool {
     SIGNS.test_annotations.iter().any(|known| known == mark.simple_name())
 }

@@ -49,7 +49,9 @@ pub fn may_load(context: Context, index: &Index, file: FileId, is_test: bool) ->
         if is_test {
             // A test's own annotations are many, and none makes it a bean.
             let is_bean = |mark: &&str| is_filtered(mark) || VOCABULARY.scanned.has(mark);
-            return marks.iter().any(is_bean) || is_repository(index, file, declared);
+            return marks.iter().any(is_bean)
+                || is_repository(index, file, declared)
+                || is_migration(index, file, declared);
         }
         let Context::Slice { slice, names_controllers } = context else { return true };
         let is_left_out = |mark: &&str| match mark {
@@ -59,7 +61,10 @@ pub fn may_load(context: Context, index: &Index, file: FileId, is_test: bool) ->
             }
             _ => VOCABULARY.entities.has(mark) && slice != Slice::Data,
         };
-        !marks.iter().all(is_left_out) || (slice == Slice::Data && is_repository(index, file, declared))
+        // Spring Data finds a repository by its type, and so does Flyway a migration.
+        let is_found_by_type =
+            || is_repository(index, file, declared) || (marks.is_empty() && is_migration(index, file, declared));
+        !marks.iter().all(is_left_out) || (slice == Slice::Data && is_found_by_type())
     })
 }
 
@@ -107,7 +112,12 @@ fn has_plain_lineage(index: &Index, file: FileId, declared: &Type) -> bool {
     })
 }
 
-/// Spring Data finds these by their type alone.
+fn is_migration(index: &Index, file: FileId, declared: &Type) -> bool {
+    let summaries = index.lineage(file, declared).into_iter().map(|(file, _)| index.summary(file));
+    let mut names = summaries.flat_map(|it| it.imports.iter().map(|import| &import.name).chain(&it.qualified));
+    names.any(|name| VOCABULARY.migrating.has(name))
+}
+
 fn is_repository(index: &Index, file: FileId, declared: &Type) -> bool {
     declared.kind == TypeKind::Interface && !has_plain_lineage(index, file, declared)
 }

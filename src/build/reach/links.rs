@@ -107,8 +107,8 @@ fn read_words(summary: &Summary, is_test: bool, links: &mut Links) {
     }
 }
 
-pub fn reads_files(summary: &Summary) -> bool {
-    summary.words.iter().any(|word| VOCABULARY.reads_files.has(word))
+pub fn may_name_files(summary: &Summary) -> bool {
+    summary.words.iter().any(|word| VOCABULARY.reads_files.has(word) || VOCABULARY.names_files.has(word))
 }
 
 pub fn builds_others(summary: &Summary) -> bool {

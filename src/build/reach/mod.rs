@@ -11,9 +11,10 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use rayon::prelude::*;
 
+pub use self::classes::is_test as marks_a_test;
 use self::context::Context;
 use self::links::{Linker, Links};
-pub use self::links::{builds_others, reads_files};
+pub use self::links::{builds_others, may_name_files};
 use self::vocabulary::Slice;
 use crate::source::index::{FileId, Index};
 use crate::source::summary::simple_name;

@@ -16,7 +16,7 @@ fn index(main: &[&str], tests: &[&str]) -> Index {
 /// The tests whose digest changes with the class `changed`.
 fn affected(index: &Index, changed: &str) -> Vec<String> {
     let with_weight = |weight: u64| {
-        let place = |file: &Indexed| {
+        let place = |file: &std::sync::Arc<Indexed>| {
             let is_test = file.path.starts_with("src/test");
             let weight = if file.path.ends_with(&format!("/{changed}.java")) { weight } else { 0 };
             Some(Place { module: 0, is_test, is_selectable: is_test, weight, is_changed: false })
@@ -60,6 +60,7 @@ fn a_spring_test_depends_on_what_its_context_could_load() {
             "@Component class Gate implements Filter {}",
             "@ControllerAdvice class Advice {}",
             "@Entity class Row {}",
+            "class Fill extends org.flywaydb.core.api.migration.BaseJavaMigration {}",
             "interface Rows extends JpaRepository<Row, Long> {}",
         ],
         &[
@@ -73,6 +74,7 @@ fn a_spring_test_depends_on_what_its_context_could_load() {
     assert_eq!(affected(&index, "Adapter"), ["AppTest"]);
     assert_eq!(affected(&index, "Other"), ["AppTest"]);
     assert_eq!(affected(&index, "Row"), ["AppTest", "DataTest"]);
+    assert_eq!(affected(&index, "Fill"), ["AppTest", "DataTest"]);
     for changed in ["Gate", "Advice"] {
         assert!(affected(&index, changed).contains(&"WebTest".to_owned()), "{changed}");
     }

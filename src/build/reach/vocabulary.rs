@@ -19,6 +19,8 @@ pub struct Vocabulary {
     pub scanned: Names,
     pub inert: Names,
     pub inert_packages: Vec<String>,
+    pub migrating: Names,
+    pub names_files: Names,
     pub plain_supertypes: Names,
     slices: BTreeMap<Slice, Names>,
     pub builds_others: Names,

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::build::{Build, Tool};
 use crate::policy::build::Select;
-use crate::shell::BuildCall;
+use crate::shell::{BuildCall, Effects, Write};
 use crate::source::is_capitalized;
 use crate::source::summary::simple_name;
-use crate::workspace::glob;
+use crate::workspace::{glob, path};
 
 /// Any other may be a setting of the application or of the build.
 const HARMLESS_VARIABLES: [&str; 5] = ["JAVA_HOME", "PATH", "TERM", "NO_COLOR", "MAVEN_USER_HOME"];
@@ -21,29 +21,39 @@ pub struct Coverage {
     /// Maven took the modules that the chosen ones need from its repository, not from the tree.
     pub is_detached: bool,
     pub has_cleaned: bool,
+    /// The root-relative files that the command wrote before it started the build, and their folders.
+    pub written_first: BTreeSet<String>,
 }
 
 impl Coverage {
-    /// `None` unless exactly one of `calls` tests `build`, and with the settings that Stop has.
-    pub fn of(build: &Build<'_>, calls: &[BuildCall]) -> Option<Self> {
-        let known = &build.tool.defaults().calls;
-        let own = calls.iter().filter(|call| known.programs.contains(&call.program));
-        let read = own.map(|call| (call, Words::read(build.tool, &call.arguments)));
-        let mut testing = read.filter(|(_, words)| words.tests || !words.settings.is_empty());
-        let ((call, words), None) = (testing.next()?, testing.next()) else { return None };
-        let inside = call.dir.as_ref()?.strip_prefix(build.dir()).ok()?;
-        let is_like_ours = words.tests
-            && build.policy.tests.select == Select::Classes
-            && words.settings == Words::read(build.tool, &build.policy_goals()).settings
-            && call.variables.iter().all(|name| HARMLESS_VARIABLES.contains(&name.as_str()))
-            && !words.filters.iter().any(|filter| filter.contains(['#', '$', '%']));
-        let is_partial = !inside.as_os_str().is_empty() || (words.has_projects && !words.has_also_make);
-        is_like_ours.then(|| Self {
-            command: build.command_line(&call.arguments),
-            filters: words.filters,
-            is_detached: build.tool == Tool::Maven && is_partial,
-            has_cleaned: call.arguments.iter().any(|word| word == "clean"),
-        })
+    /// `None` unless the command tests `build`, and each time with the settings that Stop has.
+    pub fn of(build: &Build<'_>, effects: &Effects) -> Option<Self> {
+        let (known, ours) = (&build.tool.defaults().calls, Words::read(build.tool, &build.policy_goals()).settings);
+        let own = effects.build_calls.iter().filter(|call| known.programs.contains(&call.program));
+        let may_test = |call: &&BuildCall| !call.arguments.iter().any(|word| known.without_tests.contains(word));
+        let mut coverage = Self::default();
+        for (call, words) in own.filter(may_test).map(|call| (call, Words::read(build.tool, &call.arguments))) {
+            if !words.tests && words.settings.is_empty() {
+                continue;
+            }
+            let inside = call.dir.as_ref()?.strip_prefix(build.dir()).ok()?;
+            let is_like_ours = words.tests
+                && words.settings == ours
+                && call.variables.iter().all(|name| HARMLESS_VARIABLES.contains(&name.as_str()))
+                && !words.filters.iter().any(|filter| filter.contains(['#', '$', '%']));
+            if !is_like_ours {
+                return None;
+            }
+            if coverage.command.is_empty() {
+                coverage.written_first = written_first(build, effects, call.writes_before);
+            }
+            let is_partial = !inside.as_os_str().is_empty() || (words.has_projects && !words.has_also_make);
+            coverage.is_detached |= build.tool == Tool::Maven && is_partial;
+            coverage.has_cleaned |= call.arguments.iter().any(|word| word == "clean");
+            coverage.command = build.command_line(&call.arguments);
+            coverage.filters.extend(words.filters);
+        }
+        Some(coverage).filter(|it| !it.command.is_empty() && build.policy.tests.select == Select::Classes)
     }
 
     /// Whether every method of `class` ran, if any did. A pattern of Gradle's may also choose methods.
@@ -54,6 +64,15 @@ impl Coverage {
         };
         tool == Tool::Maven || self.filters.is_empty() || self.filters.iter().any(fits)
     }
+}
+
+fn written_first(build: &Build<'_>, effects: &Effects, before: usize) -> BTreeSet<String> {
+    let with_folders = |writes: &[Write]| -> BTreeSet<String> {
+        let files = writes.iter().filter_map(|write| build.root.relative(&write.path));
+        files.flat_map(|file| path::with_parents(&file).map(str::to_owned).collect::<Vec<_>>()).collect()
+    };
+    let (first, later) = effects.writes.split_at(before.min(effects.writes.len()));
+    &with_folders(first) - &with_folders(later)
 }
 
 #[derive(Default)]
@@ -84,6 +103,10 @@ impl Words {
                 "-pl" | "--projects" => {
                     words.has_projects = !value().is_empty() || words.settings.insert(word.to_owned());
                 }
+                "-f" | "--file" => {
+                    words.settings.extend(Some(value()).filter(|it| *it != "pom.xml").map(str::to_owned))
+                }
+                _ if tool == Tool::Maven && key.starts_with("-T") && key != "-T" => {}
                 "-am" | "--also-make" => words.has_also_make = true,
                 // Its value would pass for a goal, or for an option that the policy has too.
                 "-P" | "-D" | "-x" | "--exclude-task" => _ = words.settings.insert(format!("{key}{}", value())),

@@ -11,6 +11,7 @@ use crate::build::Tool;
 use crate::build::junit;
 use crate::build::ledger::Ledger;
 use crate::build::model::{Presence, Scope};
+use crate::build::reach::Unit;
 use crate::build::runner::{Decisive, Job, Ran, Runner};
 use crate::build::signs::SIGNS;
 use crate::build::standing::Standing;
@@ -62,6 +63,10 @@ impl<'a> Engine<'a> {
         let packages = self.needs_packaging || model.packages(&modules);
         let mut job = Job::new(build, "tests", build.test_arguments(&scope, packages), plan.budget);
         job.build_changed = plan.selection.build_changed;
+        // A JVM that a test starts would inherit the flags, and print that it has.
+        let starts_programs =
+            |unit: &&Unit| unit.file.is_some_and(|it| plan.inputs.index.summary(it).words.has("ProcessBuilder"));
+        job.jvm_flags = job.jvm_flags.filter(|_| !stage.units.iter().any(starts_programs));
         let left = if self.freedom.to_leave_out { narrow::left_out(plan, standing, stage) } else { Vec::new() };
         let folder = |at: &usize, reports: &str| build.root.dir.join(path::join(plan.inputs.folder(*at), reports));
         let watched: Vec<PathBuf> = modules.iter().map(|at| folder(at, "target/surefire-reports")).collect();

@@ -46,7 +46,7 @@ fn reason(ledger: &Ledger, plan: &Plan<'_>, unit: &Unit, want: Want) -> String {
     };
     match (want, unit.nearest, plan.changes.keys().find(is_for_all), &unit.breadth) {
         _ if ledger.classes.of(&unit.id).failed.is_some() => "it was red last time".into(),
-        (Want::AgentsRed, ..) => "it was red last time".into(),
+        (Want::AgentsRed | Want::Seen, ..) => "it was red last time".into(),
         (Want::Owed, ..) => "an earlier Stop ended before it ran".into(),
         (_, Some((_, 0)), ..) => "it changed".into(),
         (_, Some((file, steps)), ..) => {

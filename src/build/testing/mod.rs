@@ -23,7 +23,7 @@ use self::plan::Wanted;
 use self::rounds::Rounds;
 pub use self::vouch::vouch;
 use super::answer::{Answer, fitted};
-use super::junit::{Failure, Results};
+use super::junit::Failure;
 use super::ledger::{self, Ledger, Subject};
 use super::model::Scope;
 use super::outcome::Outcome;
@@ -52,7 +52,7 @@ pub fn judge(runner: &Runner<'_>, ledger: &mut Ledger, plan: &Plan<'_>, asker: A
         return Ok(Answer::default());
     }
     let broken = judged.map(|judged| judged.outcome.clone()).filter(Outcome::is_broken);
-    let reports_before = ledger.note_reports_before(runner.build, turn);
+    ledger.note_reports_before(plan.inputs, ledger.reports_before(runner.build, turn), turn);
     forget_cured(ledger, plan);
     let wanted = plan.wanted(ledger);
     let mut rounds = Rounds::new(runner, plan, ledger, &wanted, asker);
@@ -62,9 +62,7 @@ pub fn judge(runner: &Runner<'_>, ledger: &mut Ledger, plan: &Plan<'_>, asker: A
     }
     add_standing_failures(&mut rounds.outcome, ledger, &wanted);
     if asker == Asker::Stop {
-        let green_before = reports_before.filter(|_| !rounds.outcome.failures.is_empty());
-        let green_before = green_before.filter(|(_, time)| plan.inputs.are_older_than(*time, plan.changes));
-        settle(ledger, plan, &wanted, &rounds.outcome.failures, &green_before.map(|it| it.0).unwrap_or_default());
+        settle(ledger, plan, &wanted, &rounds.outcome.failures);
     }
     let answer = answer(ledger, plan, &wanted, &rounds, asker);
     if !rounds.void_if_outdated(ledger, &subject)? {
@@ -119,9 +117,8 @@ fn add_standing_failures(outcome: &mut Outcome, ledger: &Ledger, wanted: &Wanted
     }
 }
 
-/// Decides for each new failure whether it stays the agent's in later turns. `before` is what somebody's build
-/// reported just before this turn.
-fn settle(ledger: &mut Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, failures: &[Failure], before: &Results) {
+/// Decides for each new failure whether it stays the agent's in later turns.
+fn settle(ledger: &mut Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, failures: &[Failure]) {
     let turn = plan.turn;
     let moved = ledger::head_moved(plan.inputs.reader.build.root);
     let alone_since = turn.since.filter(|_| turn.is_alone).map(|since| moved.map_or(since, |moved| moved.max(since)));
@@ -133,7 +130,7 @@ fn settle(ledger: &mut Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, failures: &
         let was_green = matches!(earlier, Some(End::Passed | End::Failed))
             || plan.is_new(unit)
             || record.passed_at.zip(alone_since).is_some_and(|(passed, since)| passed > since)
-            || before.0.get(&failure.test.unit()).is_some_and(|tally| tally.passed.contains(&failure.test));
+            || (record.green_before.is_some() && record.green_before == turn.since);
         let is_flaky = record.has_passed_at(unit.digest);
         if let Some(failed) = record.failed.as_mut().filter(|failed| holds && failed.stand == Stand::New) {
             failed.stand = Stand::Shown;
@@ -144,7 +141,7 @@ fn settle(ledger: &mut Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, failures: &
 
 fn answer(ledger: &Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, rounds: &Rounds<'_>, asker: Asker) -> Answer {
     let mut outcome = rounds.outcome.clone();
-    let is_old = |error: &mut String| old_errors::is_old(plan, ledger.errors_before(plan.turn), error);
+    let is_old = |error: &mut String| old_errors::is_old(plan, ledger, error);
     let old_errors: Vec<String> =
         if asker == Asker::Stop { outcome.errors.extract_if(.., is_old).collect() } else { Vec::new() };
     let mut answer = Answer::new(JOB, &outcome, |failure| asker == Asker::Stop && plan.is_old(ledger, wanted, failure));

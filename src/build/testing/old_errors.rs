@@ -4,18 +4,29 @@ use std::collections::BTreeSet;
 
 use super::plan::Plan;
 use crate::build::inputs::Earlier;
+use crate::build::ledger::Ledger;
 use crate::build::signs::{SIGNS, shows};
 use crate::source::index::{Index, is_indexed};
-use crate::source::summary::{Summary, simple_name};
+use crate::source::summary::{Summary, TypeKind, simple_name};
 use crate::workspace::text;
 
-/// `known` are the errors of the last build before the turn.
-pub fn is_old(plan: &Plan<'_>, known: &[String], error: &str) -> bool {
+pub fn is_old(plan: &Plan<'_>, ledger: &Ledger, error: &str) -> bool {
     let Some((file, line, message)) = parts(error) else { return false };
-    let was_known = known.iter().filter_map(|it| parts(it)).any(|(other, _, said)| (other, said) == (file, message));
+    let was_known = ledger
+        .errors_before(plan.turn)
+        .iter()
+        .filter_map(|it| parts(it))
+        .any(|(other, _, said)| (other, said) == (file, message));
     let is_untouched = plan.changes.get(file).is_none_or(|earlier| is_kept(plan, file, line, earlier));
     if was_known && is_untouched {
         return true;
+    }
+    let holders = plan.inputs.reader.modules_reading(file);
+    let mut rests = plan.units.iter().filter(|unit| unit.id.is_rest() && holders.contains(&unit.module));
+    if rests
+        .any(|rest| plan.earlier_digest(rest).is_some_and(|digest| ledger.classes.of(&rest.id).has_passed_at(digest)))
+    {
+        return false;
     }
     // A build file, or what a generator reads, can break any source.
     let may_break_any = |file: &String| !is_indexed(file) && !is_plain_resource(file);
@@ -69,11 +80,13 @@ fn redeclared(plan: &Plan<'_>, only_losses: bool) -> BTreeSet<String> {
             .imports
             .iter()
             .any(|it| !now.imports.contains(it) && (it.is_wildcard || now.words.has(simple_name(&it.name))));
+        // An outline leaves out the lists in annotations, such as that of `@Target`.
+        let declares_annotation = now.types.iter().any(|declared| declared.kind == TypeKind::Annotation);
         let is_unclear = *earlier == Earlier::Unknown || (now.is_broken && !then.is_broken);
         if is_unclear
             || lost_import
             || !had.is_subset(&has)
-            || (!only_losses && (had != has || now.imports != then.imports))
+            || (!only_losses && (then.outline != now.outline || now.imports != then.imports || declares_annotation))
         {
             names.extend([then, now].into_iter().flat_map(declared_names).map(str::to_owned));
         }
@@ -102,12 +115,12 @@ fn is_exposed(index: &Index, file: &str, names: BTreeSet<String>) -> bool {
     let (mut is_reached, mut open) = (vec![false; index.files().len()], names.into_iter().collect::<Vec<_>>());
     while let Some(name) = open.pop() {
         for (at, other) in index.files().iter().enumerate() {
-            if !is_reached[at] && other.summary.words.has_part(&name) {
+            if !is_reached[at] && other.summary().words.has_part(&name) {
                 if other.path == file {
                     return true;
                 }
                 is_reached[at] = true;
-                open.extend(declared_names(&other.summary).map(str::to_owned));
+                open.extend(declared_names(other.summary()).map(str::to_owned));
             }
         }
     }

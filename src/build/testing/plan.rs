@@ -35,6 +35,8 @@ pub struct Plan<'a> {
 pub enum Want {
     Affected,
     AgentsRed,
+    /// The changes do not seem to reach it, yet it has failed in this turn.
+    Seen,
     Owed,
 }
 
@@ -88,6 +90,11 @@ impl<'a> Plan<'a> {
             && (self.selection.is_reshaped || self.earlier.get(&unit.id) != Some(&unit.digest))
     }
 
+    fn has_failed_in_turn(&self, ledger: &Ledger, unit: &Unit) -> bool {
+        let failed = ledger.classes.of(&unit.id).failure_at(unit.digest);
+        self.turn.since.is_some() && failed.is_some_and(|failed| !self.turn.follows(&failed.moment))
+    }
+
     pub fn wanted(&self, ledger: &Ledger) -> Wanted<'_> {
         let modules = &self.inputs.reader.model.modules;
         let red: BTreeSet<&UnitId> = ledger.red.agents().filter_map(|test| Some(&self.unit_of(test)?.id)).collect();
@@ -95,6 +102,7 @@ impl<'a> Plan<'a> {
             Presence::InProfile(_) => None,
             _ if self.is_affected(unit) => Some(Want::Affected),
             _ if red.contains(&unit.id) => Some(Want::AgentsRed),
+            _ if self.has_failed_in_turn(ledger, unit) => Some(Want::Seen),
             _ => ledger.classes.of(&unit.id).is_owed.then_some(Want::Owed),
         };
         self.units.iter().filter_map(|unit| Some((&unit.id, (unit, want(unit)?)))).collect()
@@ -108,7 +116,7 @@ impl<'a> Plan<'a> {
         let may_be_reached = self.selection.modules.contains(&unit.module) && record.has_passed_at(unit.digest);
         ledger.red.was_red_before(failure, self.turn)
             || self.earlier_digest(unit).is_some_and(was_red_at)
-            || !(wanted.contains_key(&unit.id) || may_be_reached)
+            || !(wanted.get(&unit.id).is_some_and(|(_, want)| *want != Want::Seen) || may_be_reached)
     }
 
     pub fn holds(&self, ledger: &Ledger, wanted: &Wanted<'_>, failure: &Failure) -> bool {

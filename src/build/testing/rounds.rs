@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::Asker;
 use super::engine::Engine;
 use super::entry::{self, Occasion, Tallies};
-use super::plan::{Plan, Wanted};
+use super::narrow::Freedom;
+use super::plan::{Plan, Want, Wanted};
 use super::stage::{self, Stage};
 use crate::build::Tool;
 use crate::build::junit::{Failure, SpringContext, TestId};
@@ -63,6 +64,10 @@ impl<'a> Rounds<'a> {
         let may_cut = is_stop && plan.selects_classes() && cuts < MOST_CUTS;
         // What the agent has seen fail needs no build to be believed.
         let mut is_settled = is_stop && self.has_new_failure(ledger);
+        // Such a failure may need the other classes to run beside it.
+        if self.waiting(ledger).iter().any(|unit| self.wanted[&unit.id].1 == Want::Seen) {
+            self.engine.freedom = Freedom::default();
+        }
         let (mut may_split, mut may_end_early) = (may_cut && self.engine.freedom.to_split, may_cut);
         while !is_settled {
             let due = self.waiting(ledger);

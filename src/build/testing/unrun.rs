@@ -1,14 +1,18 @@
 //! Says what a green build did not run.
 
+use std::collections::BTreeSet;
+
 use super::Asker;
 use super::plan::{Plan, Wanted};
 use super::rounds::Rounds;
-use crate::build::answer::{Answer, listed};
+use crate::build::answer::{Answer, fitted, listed};
+use crate::build::inputs::Earlier;
 use crate::build::ledger::Ledger;
-use crate::build::reach::Unit;
+use crate::build::reach::{Unit, marks_a_test};
 use crate::build::selection::is_source;
 use crate::build::standing::End;
-use crate::build::{Tool, weakening};
+use crate::build::{Tool, junit, names, weakening};
+use crate::source::summary::{Summary, Type, TypeKind, simple_name};
 use crate::workspace::{path, text};
 
 /// With these, the build may well leave a class out on purpose.
@@ -22,70 +26,129 @@ pub fn tell(
     rounds: &Rounds<'_>,
     asker: Asker,
 ) {
-    let units = || wanted.values().map(|(unit, _)| *unit);
-    let skipped: Vec<&Unit> =
-        units().filter(|unit| ledger.classes.of(&unit.id).end_at(unit.digest) == Some(End::Skipped)).collect();
-    let classes: Vec<&str> = skipped.iter().filter(|unit| unit.has_marked_tests).map(|unit| unit.id.short()).collect();
-    if !classes.is_empty() {
-        answer
-            .for_person
-            .push(format!("archhook: the build skips its tests, so these did not run: {}.", listed(classes)));
-    } else if !skipped.is_empty() && !rounds.has_run_tests {
-        answer.for_person.push("archhook: the build skips its tests, so none ran.".into());
-    }
+    let units: Vec<&Unit> = wanted.values().map(|(unit, _)| *unit).collect();
+    answer.for_person.extend(no_tests(ledger, &units, rounds));
+    answer.for_person.extend(without_task(plan, rounds));
 
     let (mut held, mut told) = (Vec::new(), Vec::new());
-    for unit in units().filter(|unit| unit.has_marked_tests && ledger.classes.of(&unit.id).is_idle(unit)) {
-        let is_changed = plan.path_of(unit).is_some_and(|file| plan.changes.contains_key(file));
-        let is_agents =
-            asker == Asker::Stop && (plan.is_new(unit) || (is_changed && ledger.classes.of(&unit.id).has_ever_run()));
-        let is_by_design = is_integration_test(unit) || is_grouped(plan, unit);
+    for unit in units.into_iter().filter(|unit| ledger.classes.of(&unit.id).is_idle(unit) && holds_tests(plan, unit)) {
+        let is_changed = asker == Asker::Stop && plan.path_of(unit).is_some_and(|file| plan.changes.contains_key(file));
+        let is_agents = is_changed && (plan.is_new(unit) || ledger.classes.of(&unit.id).has_ever_run());
+        let is_by_design =
+            names::is_integration(unit.id.short()) || GROUPING.iter().any(|word| has_word(plan, unit, word));
+        let is_news = rounds.ended.contains(&unit.id) && (asker == Asker::Person || !rounds.has_run_tests);
         if is_agents && !is_by_design && !has_filters(plan) {
-            held.push(unit);
-        } else if (is_changed && asker == Asker::Stop)
-            || (!is_by_design && rounds.ended.contains(&unit.id) && (is_changed || !rounds.has_run_tests))
-        {
-            told.push(unit.id.short());
+            held.push(format!("{} never ran: {}", unit.id.short(), cause(plan, unit)));
+        } else if is_changed || (is_news && !is_by_design) {
+            told.push(unit.id.short().to_owned());
         }
+    }
+    if asker == Asker::Stop && answer.red.is_none() && !answer.is_incomplete {
+        told.extend(out_of_reach(plan));
+        told.extend(not_nested(plan));
     }
     if !told.is_empty() {
         answer.for_person.push(format!("archhook: the build that Stop uses does not run {}.", listed(told)));
     }
     if !held.is_empty() {
-        let lines: Vec<String> =
-            held.iter().map(|unit| format!("{} never ran: {}", unit.id.short(), cause(plan, unit))).collect();
-        answer.red = Some(
-            answer.red.take().into_iter().chain([crate::build::answer::fitted(&lines)]).collect::<Vec<_>>().join("\n"),
-        );
+        answer.red = Some(answer.red.take().into_iter().chain([fitted(&held)]).collect::<Vec<_>>().join("\n"));
     }
+}
 
+fn no_tests(ledger: &Ledger, units: &[&Unit], rounds: &Rounds<'_>) -> Option<String> {
+    let ended = |end| units.iter().filter(move |unit| ledger.classes.of(&unit.id).end_at(unit.digest) == Some(end));
+    let classes = |end| ended(end).filter(|unit| unit.has_marked_tests).map(|unit| unit.id.short()).collect::<Vec<_>>();
+    let ran_none = !rounds.has_run_tests && !rounds.ended.is_empty();
+    match (classes(End::Skipped), classes(End::Unknown)) {
+        (skipped, _) if !skipped.is_empty() => {
+            Some(format!("archhook: the build skips its tests, so these did not run: {}.", listed(skipped)))
+        }
+        _ if ran_none && ended(End::Skipped).next().is_some() => {
+            Some("archhook: the build skips its tests, so none ran.".into())
+        }
+        (_, unknown) if ran_none && !unknown.is_empty() => {
+            Some(format!("archhook: the build ended well but wrote no report, so it may skip {}.", listed(unknown)))
+        }
+        _ => None,
+    }
+}
+
+fn without_task(plan: &Plan<'_>, rounds: &Rounds<'_>) -> Option<String> {
     let has_code = |at: &&usize| {
         let sources = path::join(plan.inputs.folder(**at), "src");
         plan.changes.keys().any(|file| is_source(file) && path::is_within(file, &sources))
     };
-    let names =
-        rounds.engine.without_task.iter().filter(has_code).map(|at| &plan.inputs.reader.model.modules[*at].name);
-    answer.for_person.extend(names.map(|name| {
-        format!(
-            "archhook did not test the Gradle project {name}: it has no such task. Name one in tests.stop_gradle_args."
-        )
-    }));
+    let modules = &plan.inputs.reader.model.modules;
+    let names: Vec<_> = rounds.engine.without_task.iter().filter(has_code).map(|at| &modules[*at].name).collect();
+    let advice = "Name one in tests.stop_gradle_args.";
+    (!names.is_empty())
+        .then(|| format!("archhook did not test {}: Gradle has no such task there. {advice}", listed(names)))
 }
 
-/// By the names that Surefire picks up unless it is told others.
-pub fn has_usual_name(unit: &Unit) -> bool {
-    let name = unit.id.short();
-    name.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|end| name.ends_with(end))
+fn has_word(plan: &Plan<'_>, unit: &Unit, word: &str) -> bool {
+    unit.file.is_some_and(|file| plan.inputs.index.summary(file).words.has(word))
 }
 
-/// By Failsafe's names.
-fn is_integration_test(unit: &Unit) -> bool {
-    let name = unit.id.short();
-    name.starts_with("IT") || name.ends_with("IT") || name.ends_with("ITCase")
+/// The tests of a class that others extend run as theirs.
+fn holds_tests(plan: &Plan<'_>, unit: &Unit) -> bool {
+    let (index, Some(file)) = (plan.inputs.index, unit.file) else { return false };
+    let users = || index.users_of(index.summary(file)).into_iter().flat_map(|user| &index.summary(user).types);
+    (unit.has_marked_tests || has_word(plan, unit, "TestCase"))
+        && !users().flat_map(|it| &it.supertypes).any(|parent| simple_name(&parent.name) == unit.id.short())
 }
 
-fn is_grouped(plan: &Plan<'_>, unit: &Unit) -> bool {
-    unit.file.is_some_and(|file| GROUPING.iter().any(|word| plan.inputs.index.summary(file).words.has(word)))
+/// New test files that lie where no unit does, and that have no report.
+fn out_of_reach(plan: &Plan<'_>) -> Vec<String> {
+    let (build, placed) =
+        (plan.inputs.reader.build, plan.units.iter().filter_map(|unit| plan.path_of(unit)).collect::<BTreeSet<_>>());
+    let is_abstract = |file: &str| {
+        let types = plan.inputs.index.find(file).into_iter().flat_map(|at| plan.inputs.index.summary(at).types.first());
+        types.into_iter().any(|it| it.modifiers.has("abstract") || it.kind != TypeKind::Class)
+    };
+    let is_new_test = |(file, earlier): &(&String, &Earlier)| {
+        let may_be_test = is_source(file) && !file.contains("src/main/") && !file.contains("/resources/");
+        **earlier == Earlier::Absent
+            && may_be_test
+            && names::suggests_tests(names::of_file(file))
+            && !placed.contains(file.as_str())
+            && !is_abstract(file)
+    };
+    let mut new: Vec<String> =
+        plan.changes.iter().filter(is_new_test).map(|(file, _)| names::of_file(file).to_owned()).collect();
+    if !new.is_empty() {
+        let reports: String = junit::find(build).keys().map(|report| report.to_string_lossy()).collect();
+        new.retain(|name| !reports.contains(&format!("{name}.xml")) && !reports.contains(&format!("{name}$")));
+    }
+    new
+}
+
+/// New inner classes whose tests Jupiter passes over.
+fn not_nested(plan: &Plan<'_>) -> Vec<String> {
+    let is_passed_over = |summary: &Summary, it: &Type| {
+        it.name.contains('.')
+            && it.kind == TypeKind::Class
+            && !["static", "abstract"].iter().any(|word| it.modifiers.has(word))
+            && it.annotations.is_empty()
+            && it.members.iter().flat_map(|member| &member.signature.annotations).any(marks_a_test)
+            && !summary
+                .types
+                .iter()
+                .flat_map(|other| &other.supertypes)
+                .any(|parent| parent.name == simple_name(&it.name))
+    };
+    let mut found = Vec::new();
+    for file in plan.changes.keys() {
+        let [then, now] = [&plan.before, plan.inputs.index].map(|index| {
+            let summary = index.find(file).map(|at| index.summary(at));
+            summary
+                .into_iter()
+                .flat_map(|all| all.types.iter().filter(|it| is_passed_over(all, it)))
+                .map(|it| &it.name)
+                .collect::<BTreeSet<_>>()
+        });
+        found.extend(now.difference(&then).map(|name| format!("{name} (it lacks @Nested)")));
+    }
+    found
 }
 
 /// Whether the project chooses among its tests.
@@ -105,10 +168,12 @@ fn cause(plan: &Plan<'_>, unit: &Unit) -> &'static str {
     let imports = unit.file.iter().flat_map(|file| &plan.inputs.index.summary(*file).imports);
     let junit: Vec<&str> =
         imports.map(|import| import.name.as_str()).filter(|name| name.starts_with("org.junit")).collect();
-    if plan.inputs.reader.build.tool == Tool::Maven && !has_usual_name(unit) {
+    if plan.inputs.reader.build.tool == Tool::Maven && !names::is_usual(unit.id.short()) {
         "Surefire runs only classes named Test*, *Test, *Tests or *TestCase. Rename it."
-    } else if junit.iter().any(|name| ["org.junit.Test", "org.junit"].contains(name)) {
-        "it uses JUnit 4, for which the build has no engine. Use org.junit.jupiter.api.Test."
+    } else if has_word(plan, unit, "TestCase")
+        || junit.iter().any(|name| ["org.junit.Test", "org.junit"].contains(name))
+    {
+        "it uses JUnit 4 or 3, for which the build has no engine. Use org.junit.jupiter.api.Test."
     } else {
         "the build has no report for it. Check that its tests are neither private nor static, and return nothing."
     }

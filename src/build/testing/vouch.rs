@@ -5,7 +5,6 @@ use std::time::SystemTime;
 
 use super::calls::Coverage;
 use super::entry::{self, Occasion, Tallies};
-use super::unrun::has_usual_name;
 use crate::build::facts::Facts;
 use crate::build::inputs::{Changes, Inputs};
 use crate::build::ledger::{Ledger, Turn};
@@ -13,7 +12,7 @@ use crate::build::outcome::Outcome;
 use crate::build::reach::Unit;
 use crate::build::selection::is_test;
 use crate::build::standing::End;
-use crate::build::{Tool, junit};
+use crate::build::{Tool, junit, names};
 
 /// Gives what the person should hear.
 pub fn vouch(
@@ -28,7 +27,9 @@ pub fn vouch(
     let mut reports = junit::find(build);
     // Stop runs no integration tests unless the policy asks, and then it runs them all.
     reports.retain(|file, written| *written >= began && !file.iter().any(|folder| folder == "failsafe-reports"));
-    if reports.is_empty() || !inputs.are_older_than(began, &unchanged) {
+    let Some(first) = reports.values().min().copied() else { return Vec::new() };
+    let limit = |entry: &str| if coverage.written_first.contains(entry) { first } else { began };
+    if inputs.times().iter().any(|(entry, time)| *time >= limit(entry)) {
         return Vec::new();
     }
     let (units, mut results) = (inputs.survey(&unchanged), junit::read(build.root, reports.keys()));
@@ -39,7 +40,15 @@ pub fn vouch(
         let others = model.with_needs(unit.module).into_iter().filter(|at| *at != unit.module);
         others.into_iter().any(|at| build.root.dir.join(inputs.folder(at)).join("src").exists())
     };
-    tallies.0.retain(|_, (unit, _)| !(coverage.is_detached && needs_code(unit)));
+    // `-Dtest` also runs what the POM leaves out.
+    let (facts, is_forced) = (Facts::of(build), build.tool == Tool::Maven && !coverage.filters.is_empty());
+    let would_run = |unit: &Unit| {
+        let record = ledger.classes.of(&unit.id);
+        let is_picked =
+            unit.id.is_rest() || (names::is_usual(unit.id.short()) && !facts.in_some_pom(|pom| pom.has_test_excludes));
+        !record.is_idle(unit) && (is_picked || record.has_ever_run())
+    };
+    tallies.0.retain(|_, (unit, _)| !(coverage.is_detached && needs_code(unit)) && (!is_forced || would_run(unit)));
 
     let tested: BTreeSet<usize> = tallies.0.values().map(|(unit, _)| unit.module).collect();
     let compiled: BTreeSet<usize> = tested.iter().flat_map(|at| model.with_needs(*at)).collect();
@@ -59,7 +68,7 @@ pub fn vouch(
             || done.contains(&unit.module)
             || (!unit.id.is_rest() && (tally.is_closed || build.tool == Tool::Gradle))
     });
-    if Facts::of(build).in_some_pom(|pom| pom.checks_format) {
+    if facts.in_some_pom(|pom| pom.checks_format) {
         ledger.format_checked.extend(tested.iter().map(|at| (inputs.folder(*at).to_owned(), began)));
     }
     let outcome = Outcome { command: coverage.command.clone(), ..Outcome::default() };
@@ -93,7 +102,8 @@ fn is_done(
         return !has_others();
     }
     own.all(|unit| {
-        let is_expected = unit.has_marked_tests && (reader.build.tool == Tool::Gradle || has_usual_name(unit));
+        let is_expected =
+            unit.has_marked_tests && (reader.build.tool == Tool::Gradle || names::is_usual(unit.id.short()));
         !is_expected || tallies.0.contains_key(&unit.id) || ledger.classes.of(&unit.id).is_idle(unit)
     })
 }

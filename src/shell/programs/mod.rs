@@ -72,6 +72,7 @@ impl Shell<'_> {
                 program: name.to_owned(),
                 dir: state.dir().map(Into::into),
                 arguments: args.iter().map(|arg| known(arg).cloned().unwrap_or_default()).collect(),
+                writes_before: self.world.effects.writes.len(),
                 variables: state.exported_names().map(str::to_owned).collect(),
             });
         }

@@ -19,7 +19,9 @@ use self::resolve::Resolver;
 pub use self::resolve::is_kotlin_default;
 pub use self::scope::MAX_PARSE_SECONDS;
 use self::scope::Scopes;
+pub(super) use self::scope::parse;
 pub use self::summarize::class_names;
+pub(super) use self::summarize::{child, children, lines, written};
 use super::{Effort, Found, Language, Mention, TooComplex};
 
 pub struct File<'a> {

@@ -15,6 +15,7 @@ use super::outline::{self, ImportKind, Outline};
 use super::scope::parse;
 use crate::source::summary::{Import, Summary, Words};
 use crate::source::{Language, is_capitalized};
+use crate::workspace::store::short_digest;
 
 /// Generated code aside, no source is larger. Such a file is taken as one that does not parse.
 const LARGEST_SKELETON: usize = 2 << 20;
@@ -36,6 +37,7 @@ impl File<'_> {
             ..Summary::default()
         };
         let skeleton = skeleton::of(text, &tokens, self.language);
+        summary.outline = short_digest(&skeleton.split_whitespace().collect::<String>());
         if skeleton.len() <= LARGEST_SKELETON
             && let Ok(tree) = parse(&skeleton, self.language)
         {
@@ -99,19 +101,20 @@ fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).collect()
+/// Without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
 }
 
-fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+pub fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
     node.named_children(&mut node.walk()).find(|child| child.kind() == kind)
 }
 
-fn written<'a>(node: Node<'_>, text: &'a str) -> &'a str {
+pub fn written<'a>(node: Node<'_>, text: &'a str) -> &'a str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 
-fn lines(node: Node<'_>) -> RangeInclusive<u32> {
+pub fn lines(node: Node<'_>) -> RangeInclusive<u32> {
     let line = |row: usize| u32::try_from(row + 1).unwrap_or(u32::MAX);
     line(node.start_position().row)..=line(node.end_position().row)
 }
