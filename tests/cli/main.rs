@@ -29,3 +29,4 @@ mod shell;
 mod stored;
 mod sweep;
 mod turns;
+mod ways_out;

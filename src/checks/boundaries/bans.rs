@@ -31,7 +31,9 @@ impl Entry<'_> {
 impl<'a> Bans<'a> {
     pub fn new(selecting: &'a [(Rule<'a>, Cow<'a, str>)], package: &'a str, language: Language) -> Self {
         let entries = selecting.iter().map(|(rule, name)| Entry { rule: *rule, spelling: name, name: Name::new(name) });
-        let (exceptions, bans) = entries.partition(|entry| entry.rule.allows);
+        let (exceptions, mut bans): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.rule.allows);
+        // The first ban decides, and one that only warns must not hide one that refuses.
+        bans.sort_by_key(|ban| ban.rule.warns);
         let own_package = package.split(language.separator()).filter(|s| !s.is_empty()).collect();
         Self { bans, exceptions, own_package, language }
     }

@@ -8,7 +8,7 @@ use jsonc_parser::cst::CstRootNode;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Violation;
+use super::violation::{Violation, once_each};
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::fingerprint::{self, Traits};
 use crate::workspace::BASELINE_FILE;
@@ -202,6 +202,12 @@ impl Comparison<'_> {
 }
 
 impl Offender {
+    /// `None` if there are no violations.
+    pub(super) fn of(path: &str, text: &str, violations: Vec<Violation>) -> Option<Self> {
+        let violations = once_each(violations);
+        (!violations.is_empty()).then(|| Self { path: path.to_owned(), text: text.to_owned(), violations })
+    }
+
     fn traits(&self) -> Traits<'_> {
         Traits::of_text(&self.path, &self.text, self.violations.iter().map(|it| it.name.as_str()).collect())
     }

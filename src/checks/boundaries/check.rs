@@ -1,42 +1,56 @@
-//! Refuses the forbidden references that a change adds.
+//! Refuses the forbidden references that a change adds, and advises against the discouraged ones.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::baseline::Offender;
-use super::{Rules, scan, without_legacy};
+use super::violation::{judge, once_each};
+use super::{Rules, Violation, scan, without_legacy};
 use crate::change::{Change, Content};
-use crate::checks::{MOST_SHOWN, Scene};
+use crate::checks::{Action, MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 
+/// What some changes add.
+#[derive(Default)]
+struct Added {
+    /// Each with all that it breaks, for the baseline to pair.
+    offenders: Vec<Offender>,
+    /// By file: the names among those that are new.
+    names: HashMap<String, Vec<String>>,
+    advice: Vec<Finding>,
+}
+
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    let covered = |change: &Change| change.exists && change.is_in_project();
-    let (mut offenders, mut added) = (Vec::new(), Vec::new());
+    let mut added = Added::default();
     scene.each(verdict, |change, verdict| {
-        if !covered(change) || !scene.project.rules_in_force().may_cover(&change.path) {
+        if !change.exists || !change.is_in_project() || !scene.project.rules_in_force().may_cover(&change.path) {
             return Ok(());
         }
-        match new_in(scene, scene.project.rules_in_force(), change) {
-            Ok(Some((offender, names))) => {
-                offenders.push(offender);
-                added.push(names);
-            }
-            Ok(None) => {}
+        let rules = scene.project.rules_in_force();
+        match gather(scene, rules, change, &mut added) {
             // A write past a limit can be made smaller. What is in the tree is told to the person.
-            Err(cause) if scene.is_proposed() && is_past_limit(change, &cause) => {
+            Err(cause) if scene.is_proposed() && is_past_limit(change, &cause) && rules.may_refuse(&change.path) => {
                 verdict.refuse(Refusal::new("limit", scan::unchecked(&change.path, &cause).to_string()));
+                Ok(())
             }
-            Err(cause) => return Err(cause),
+            outcome => outcome,
         }
-        Ok(())
     });
+    refuse_unaccepted(scene, &added, verdict);
+    // A refused write earns its advice when it is made again.
+    if !added.advice.is_empty() && verdict.refusals.is_empty() {
+        let listed = words::lines(&added.advice, MOST_SHOWN);
+        verdict.tell_model(format!("archhook advises, and does not refuse:\n{listed}\nKeep it only if it is meant."));
+    }
+}
+
+fn refuse_unaccepted(scene: &Scene<'_>, Added { offenders, names: added, .. }: &Added, verdict: &mut Verdict) {
     if offenders.is_empty() {
         return;
     }
     // A baseline that cannot be read accepts nothing; `check` reports it.
     let baseline = scan::baseline(scene.project).unwrap_or_default();
-    let added: HashMap<_, _> = offenders.iter().map(|offender| &offender.path).zip(added).collect();
     // The entries of a file that has moved go with it, and cannot also accept a copy.
     let adds_nothing = |change: &&Change| !added.contains_key(&change.path);
     let moved =
@@ -47,7 +61,7 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         moved.contains(&target) || target.is_file()
     };
     let mut findings: Vec<Finding> = Vec::new();
-    for (offender, violation) in baseline.compare(&offenders, exists).new {
+    for (offender, violation) in baseline.compare(offenders, exists).new {
         if added[&offender.path].contains(&violation.name) {
             findings.push(violation.finding(&offender.path, &offender.text));
         }
@@ -63,19 +77,33 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     }
 }
 
-/// All that the file breaks, and the names among that which it did not break before, here or where it was moved from.
-fn new_in(scene: &Scene<'_>, rules: &Rules, change: &Change) -> Result<Option<(Offender, Vec<String>)>> {
+fn gather(scene: &Scene<'_>, rules: &Rules, change: &Change, added: &mut Added) -> Result<()> {
     if *change.after() == Content::Opaque {
         change.before().text()?;
     }
-    let Some(offender) = scan::offender(rules, change)? else { return Ok(None) };
-    let former = change.moved_from().and_then(|old| Some((scene.project.root.relative(&old.target)?, &*old.text)));
-    let added = match change.before().text()?.map(|text| (change.path.clone(), text)).or(former) {
-        Some((file, text)) => without_legacy(rules, offender.violations.clone(), &file, text)?,
-        None => offender.violations.clone(),
-    };
-    let names: Vec<String> = added.into_iter().map(|violation| violation.name).collect();
-    Ok((!names.is_empty()).then_some((offender, names)))
+    let Some(text) = change.after().text()? else { return Ok(()) };
+    let judgement = judge(rules, &change.path, text)?;
+    if let Some(offender) = Offender::of(&change.path, text, judgement.violations) {
+        let new = only_new(scene, rules, change, offender.violations.clone())?;
+        if !new.is_empty() {
+            added.names.insert(change.path.clone(), new.into_iter().map(|violation| violation.name).collect());
+            added.offenders.push(offender);
+        }
+    }
+    if !judgement.advice.is_empty() && !matches!(scene.action, Action::Swept) {
+        let new = only_new(scene, rules, change, once_each(judgement.advice))?;
+        added.advice.extend(new.iter().map(|advice| advice.finding(&change.path, text)));
+    }
+    Ok(())
+}
+
+/// Those of `found` that the file did not have before, here or where it was moved from.
+fn only_new(scene: &Scene<'_>, rules: &Rules, change: &Change, found: Vec<Violation>) -> Result<Vec<Violation>> {
+    let former = || change.moved_from().and_then(|old| Some((scene.project.root.relative(&old.target)?, &*old.text)));
+    Ok(match change.before().text()?.map(|text| (change.path.clone(), text)).or_else(former) {
+        Some((file, text)) => without_legacy(rules, found, &file, text)?,
+        None => found,
+    })
 }
 
 fn is_past_limit(change: &Change, cause: &anyhow::Error) -> bool {
@@ -87,7 +115,6 @@ fn is_past_limit(change: &Change, cause: &anyhow::Error) -> bool {
 mod tests {
     use super::*;
     use crate::change::Former;
-    use crate::checks::Action;
     use crate::checks::trial::Trial;
 
     const RULES: &str = "domain|org.springframework.";
@@ -113,6 +140,27 @@ mod tests {
             trial.changes[0] = trial.changes[0].clone().with_former(former);
             assert_eq!(!trial.refusal(check, Action::Swept).is_empty(), is_new, "from {old}");
         }
+    }
+
+    #[test]
+    fn a_rule_that_warns_advises_with_the_write_and_never_again() {
+        let judged = |before, action| {
+            let trial = Trial::new("", &format!("# warn\n{RULES}"));
+            trial.change("domain/A.java", before, Some(WITH_SPRING)).judge(check, action)
+        };
+        let first = judged(Some(CLEAN), Action::Write);
+        assert!(first.refusals.is_empty() && first.for_model[0].contains("domain/A.java:1"), "{first:?}");
+        assert_eq!(judged(Some(WITH_SPRING), Action::Write), Verdict::default());
+        assert_eq!(judged(Some(CLEAN), Action::Swept), Verdict::default());
+    }
+
+    #[test]
+    fn a_rule_that_warns_excuses_nothing_that_another_forbids() {
+        let rules = format!("# warn\n.|org.\n\n{RULES}");
+        let mut trial = Trial::new("", &rules).change("domain/A.java", None, Some(WITH_SPRING));
+        let former = Former { target: trial.project.root.dir.join("web/A.java"), text: WITH_SPRING.into() };
+        trial.changes[0] = trial.changes[0].clone().with_former(former);
+        assert!(trial.refusal(check, Action::Write).contains("forbidden-imports.txt:4"));
     }
 
     #[test]

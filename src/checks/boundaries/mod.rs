@@ -8,6 +8,7 @@ pub mod baseline;
 mod check;
 mod coverage;
 mod extensions;
+mod marks;
 mod name;
 mod rules;
 pub mod scan;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::extensions;
+use super::marks::{self, Marks};
 use super::name::{self, MODULE, Name, Part};
 use super::selector::{Selected, Selector};
 use crate::report::{Check, Finding, Position, Severity};
@@ -43,7 +44,7 @@ pub struct Rules {
 #[derive(Debug)]
 struct Line {
     file: &'static str,
-    optional: bool,
+    marks: Marks,
     number: usize,
     selector: usize,
     allows: bool,
@@ -58,11 +59,7 @@ struct Fields<'t> {
     allows: bool,
     name: &'t str,
     reason: &'t str,
-}
-
-fn marks_optional(comment: &str) -> bool {
-    let first_word = comment.trim_start_matches(['#', ' ', '\t']).split(|c: char| !c.is_alphabetic()).next();
-    first_word.is_some_and(|word| word.eq_ignore_ascii_case("optional"))
+    comment: &'t str,
 }
 
 /// One line of the rules file.
@@ -79,6 +76,8 @@ pub struct Rule<'a> {
     pub reason: Option<&'a str>,
     /// Whether it stands under `# optional`: its layer need not exist.
     pub optional: bool,
+    /// Whether it stands under `# warn`: it advises, and never refuses.
+    pub warns: bool,
     pub(super) selector: &'a Selector,
 }
 
@@ -110,19 +109,20 @@ impl Rules {
         };
         let mut known_selectors = HashMap::new();
         let mut faults = Vec::new();
-        let mut optional = false;
+        let mut above = Marks::default();
         for (line, number) in text.lines().zip(numbers) {
             let line = line.trim_start_matches('\u{feff}').trim();
             // A comment that ends in a lone carriage return would swallow the rules after it.
             if line.is_empty() || (line.starts_with('#') && !line.contains('\r')) {
-                optional = !line.is_empty() && (optional || marks_optional(line));
+                above = if line.is_empty() { Marks::default() } else { above.with(line) };
                 continue;
             }
             match self.split(line, &mut known_selectors) {
-                Ok(Fields { selector, allows, name, reason }) => {
+                Ok(Fields { selector, allows, name, reason, comment }) => {
+                    let marks = above.with(comment);
                     let (name, reason) = (range(name), range(reason));
                     let text = range(line).start..name.end;
-                    self.lines.push(Line { file, optional, number, selector, allows, text, name, reason });
+                    self.lines.push(Line { file, marks, number, selector, allows, text, name, reason });
                 }
                 Err(cause) => {
                     let finding = UNREADABLE.at(file, Position::line(number), cause);
@@ -142,6 +142,7 @@ impl Rules {
             return Err("lines end in a lone carriage return; save the file with LF or CRLF".to_owned());
         }
         let (selector, rest) = line.split_once('|').ok_or("no `|`: a rule is `<selector>|<name>[|<reason>]`")?;
+        let (rest, comment) = marks::split_comment(rest);
         let (name, reason) = rest.split_once('|').unwrap_or((rest, &rest[rest.len()..]));
         let (selector, name) = (selector.trim_end(), name.trim());
         let (allows, name) = name.strip_prefix('!').map_or((false, name), |name| (true, name.trim_start()));
@@ -158,7 +159,7 @@ impl Rules {
         if name.contains('{') && !self.selectors[selector].captures() {
             return Err(format!("the name uses `{MODULE}`, which the selector does not capture"));
         }
-        Ok(Fields { selector, allows, name, reason })
+        Ok(Fields { selector, allows, name, reason, comment })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -176,7 +177,8 @@ impl Rules {
     fn rule(&self, line: &Line) -> Rule<'_> {
         Rule {
             file: line.file,
-            optional: line.optional,
+            optional: line.marks.optional,
+            warns: line.marks.warns,
             line: line.number,
             text: &self.text[line.text.clone()],
             name: &self.text[line.name.clone()],
@@ -189,6 +191,11 @@ impl Rules {
     /// False if the file at the root-relative `path` breaks no rule, whatever it holds.
     pub fn may_cover(&self, path: &str) -> bool {
         Language::of(path).is_some() && self.selectors.iter().any(|selector| selector.may_select(path))
+    }
+
+    /// As `may_cover`, for the rules that refuse.
+    pub(super) fn may_refuse(&self, path: &str) -> bool {
+        self.iter().any(|rule| !rule.allows && !rule.warns && rule.selector.may_select(path))
     }
 
     /// The rules that select a file, each with its name after `{module}` is filled in.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::baseline::{Baseline, Comparison, Offender};
 pub use super::coverage::{Coverage, coverage};
-use super::violation::{once_each, violations};
+use super::violation::{judge, once_each};
 use super::{Rules, Violation};
 use crate::change::Change;
 use crate::project::{Loaded, Project};
@@ -136,7 +136,7 @@ impl Scan {
     fn of(project: &Project, sources: &[String], is_whole: bool) -> Loaded<Self> {
         let rules = project.rules().map_err(<[_]>::to_vec)?;
         let baseline = baseline(project)?;
-        let Survey { offenders, unchecked, files } = survey(&project.root, rules, sources);
+        let Survey { offenders, warnings, unchecked, files } = survey(&project.root, rules, sources);
         let comparison = compare(&project.root, &baseline, &offenders);
         let finding = |(file, violation): &(&Offender, &Violation)| violation.finding(&file.path, &file.text);
         let mut findings: Vec<_> = comparison.new.iter().map(finding).collect();
@@ -149,38 +149,47 @@ impl Scan {
         };
         let stale = comparison.unused.iter().filter(|entry| was_checked(&entry.file));
         findings.extend(stale.map(|entry| entry.stale()));
-        findings.extend(unchecked.into_iter().chain(rules.warnings()));
+        findings.extend(unchecked.into_iter().chain(warnings).chain(rules.warnings()));
         let accepted = comparison.accepted.iter().map(|found| Finding { check: &ACCEPTED, ..finding(found) });
         Ok(Self { findings, accepted: accepted.collect(), files, incomplete: false })
     }
 }
 
 /// What the files break, before the baseline is asked.
+#[derive(Default)]
 pub struct Survey {
     pub offenders: Vec<Offender>,
+    /// What fails no check, and so has no place in the baseline.
+    pub warnings: Vec<Finding>,
     pub unchecked: Vec<Finding>,
     pub files: usize,
 }
 
 pub fn survey(root: &Root, rules: &Rules, sources: &[String]) -> Survey {
     let covered: Vec<_> = sources.iter().filter(|file| rules.may_cover(file)).collect();
-    let check = |file: &&String| {
-        let judged = offender(rules, &Change::on_disk(root, file));
-        judged.map_err(|cause| Box::new(unchecked(file, &cause))).transpose()
-    };
+    let check = |file: &&String| read(root, file, |text| examine(rules, file, text)).transpose();
     let results: Vec<_> = match &covered[..] {
         // Starting threads costs more than one file does.
         [only] => check(only).into_iter().collect(),
         _ => covered.par_iter().filter_map(check).collect(),
     };
-    let mut survey = Survey { offenders: Vec::new(), unchecked: Vec::new(), files: covered.len() };
+    let mut survey = Survey { files: covered.len(), ..Survey::default() };
     for result in results {
         match result {
-            Ok(offender) => survey.offenders.push(offender),
+            Ok((offender, warnings)) => {
+                survey.offenders.extend(offender);
+                survey.warnings.extend(warnings);
+            }
             Err(fault) => survey.unchecked.push(*fault),
         }
     }
     survey
+}
+
+fn examine(rules: &Rules, file: &str, text: &str) -> Result<(Option<Offender>, Vec<Finding>), TooComplex> {
+    let judgement = judge(rules, file, text)?;
+    let warnings = once_each(judgement.advice).iter().map(|advice| advice.finding(file, text)).collect();
+    Ok((Offender::of(file, text, judgement.violations), warnings))
 }
 
 /// What `look` makes of a source file's text, or `None` if the file is gone.
@@ -192,11 +201,4 @@ pub fn read<T>(
     let change = Change::on_disk(root, file);
     let text = change.after().text().map_err(|cause| unchecked(file, &cause))?;
     text.map(look).transpose().map_err(|limit| unchecked(file, &limit).into())
-}
-
-/// `None` if the change leaves nothing that breaks a rule.
-pub(super) fn offender(rules: &Rules, change: &Change) -> Result<Option<Offender>> {
-    let Some(text) = change.after().text()? else { return Ok(None) };
-    let violations = once_each(violations(rules, &change.path, text)?);
-    Ok((!violations.is_empty()).then(|| Offender { path: change.path.clone(), text: text.to_owned(), violations }))
 }

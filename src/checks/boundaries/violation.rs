@@ -15,6 +15,13 @@ static FORBIDDEN: Check = Check {
     page: PAGE,
 };
 
+static DISCOURAGED: Check = Check {
+    code: "discouraged-import",
+    severity: Severity::Warning,
+    summary: "A source file refers to a name that a rule under `# warn` advises against.",
+    page: PAGE,
+};
+
 /// Generated files can have lines of megabytes, which help nobody.
 const MAX_EXCERPT_REACH: usize = 400;
 const MAX_ALLOWED_SHOWN: usize = 8;
@@ -31,14 +38,24 @@ pub struct Violation {
     pub reason: Option<String>,
     /// What `!` rules take out of this ban.
     pub allowed: Vec<String>,
+    warns: bool,
     span: Range<usize>,
     /// The length in bytes of the start of `name` that is its package.
     package_bytes: usize,
 }
 
+/// What the rules make of one file. Each list is in the order of the text.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Judgement {
+    pub violations: Vec<Violation>,
+    /// What breaks only rules under `# warn`.
+    pub advice: Vec<Violation>,
+}
+
 impl Violation {
     pub fn finding(&self, path: &str, source: &str) -> Finding {
-        let finding = FORBIDDEN.at(path, self.position, self.message()).under(&self.rule_text);
+        let check = if self.warns { &DISCOURAGED } else { &FORBIDDEN };
+        let finding = check.at(path, self.position, self.message()).under(&self.rule_text);
         match self.excerpt(source) {
             Some((line, width)) => finding.with_excerpt(line, width),
             None => finding,
@@ -59,7 +76,8 @@ impl Violation {
     fn message(&self) -> String {
         let Self { name, rule_line, rule_text, .. } = self;
         let file = self.rule_file.trim_start_matches(".claude/");
-        let mut message = format!("`{name}` is forbidden here by {file}:{rule_line} (`{rule_text}`)");
+        let standing = if self.warns { "discouraged" } else { "forbidden" };
+        let mut message = format!("`{name}` is {standing} here by {file}:{rule_line} (`{rule_text}`)");
         if let Some(reason) = &self.reason {
             message += &format!(": {}", reason.trim_end_matches('.'));
         }
@@ -88,12 +106,16 @@ impl Violation {
 
 /// Every forbidden reference in the file at the root-relative `path`, in the order of the text.
 pub fn violations(rules: &Rules, path: &str, source: &str) -> Result<Vec<Violation>, TooComplex> {
-    let Some(file) = Source::open(path, source) else { return Ok(Vec::new()) };
+    Ok(judge(rules, path, source)?.violations)
+}
+
+pub(super) fn judge(rules: &Rules, path: &str, source: &str) -> Result<Judgement, TooComplex> {
+    let Some(file) = Source::open(path, source) else { return Ok(Judgement::default()) };
     let selecting = rules.selecting(path, &file.package);
     let mut bans = Bans::new(&selecting, &file.package, file.language);
     bans.narrow_to(&file);
     if bans.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Judgement::default());
     }
     collect(&bans, &file, source, Effort::Seeking(&bans.last_words()))
 }
@@ -108,23 +130,24 @@ pub fn forbidden_references<'a>(rules: &Rules, path: &str, facts: &'a Facts) -> 
         let package_len = reference.package.split_terminator(language.separator()).count();
         let mention =
             Mention { segments: &segments, package_len, name_len: segments.len(), evidence: Evidence::Written };
-        bans.broken_by(mention).is_some()
+        bans.broken_by(mention).is_some_and(|(ban, _)| !ban.rule.warns)
     };
     facts.references.iter().filter(is_forbidden).collect()
 }
 
-pub(super) fn collect(bans: &Bans, file: &Source, text: &str, effort: Effort) -> Result<Vec<Violation>, TooComplex> {
+pub(super) fn collect(bans: &Bans, file: &Source, text: &str, effort: Effort) -> Result<Judgement, TooComplex> {
     let found = file.find(effort, |mention| {
         let (ban, len) = bans.broken_by(mention)?;
         Some((ban, spell(file, mention, len), mention.evidence))
     })?;
     let mut positions = Positions::new(text);
     let mut reported = HashSet::new();
-    let mut violations = Vec::new();
+    let mut judgement = Judgement::default();
     for (span, (ban, (name, package_bytes), evidence)) in found.picked {
         // Like an import, a name that a wildcard brings in is one fault, however often it is used.
         if reported.insert(name.clone()) || evidence == Evidence::Written {
-            violations.push(Violation {
+            let list = if ban.rule.warns { &mut judgement.advice } else { &mut judgement.violations };
+            list.push(Violation {
                 name,
                 position: positions.advance_to(span.start),
                 rule_file: ban.rule.file,
@@ -132,12 +155,13 @@ pub(super) fn collect(bans: &Bans, file: &Source, text: &str, effort: Effort) ->
                 rule_text: ban.rule.text.to_owned(),
                 reason: ban.rule.reason.map(str::to_owned),
                 allowed: bans.allowed_despite(ban),
+                warns: ban.rule.warns,
                 span,
                 package_bytes,
             });
         }
     }
-    Ok(violations)
+    Ok(judgement)
 }
 
 /// The first `len` segments as one name, and the length in bytes of its package.
@@ -163,14 +187,14 @@ pub(super) fn once_each(mut violations: Vec<Violation>) -> Vec<Violation> {
     violations
 }
 
-/// Those of `added` that the text `before` did not have at `path`.
+/// Those of `added`, which all refuse or all advise, that the text `before` did not have at `path`.
 pub fn without_legacy(
     rules: &Rules,
     mut added: Vec<Violation>,
     path: &str,
     before: &str,
 ) -> Result<Vec<Violation>, TooComplex> {
-    let Some(old) = Source::open(path, before) else { return Ok(added) };
+    let Some(old) = Source::open(path, before).filter(|_| !added.is_empty()) else { return Ok(added) };
     let legacy = legacy_names(rules, path, &old, &added)?;
     let owners: HashSet<&str> = legacy.iter().flat_map(|(name, package)| with_owners(name, *package)).collect();
     let names: HashSet<&str> = legacy.iter().map(|(name, _)| name.as_str()).collect();
@@ -193,14 +217,16 @@ fn legacy_names(
     let mut words: Vec<&str> = now.iter().flat_map(|violation| violation.name.split(['.', ':'])).collect();
     words.sort_unstable();
     words.dedup();
+    let is_advice = now.iter().all(|violation| violation.warns);
     let found = old.find(Effort::Seeking(&words), |mention| {
         // Whether a name under a wildcard exists is settled: the new text imports it or a ban names it.
-        let (_, len) = bans.broken_by(Mention { evidence: Evidence::Written, ..mention })?;
+        let (ban, len) = bans.broken_by(Mention { evidence: Evidence::Written, ..mention })?;
         let adds_to_import = match mention.evidence {
             Evidence::Written => true,
             Evidence::Imported(supplied) | Evidence::Guessed(supplied) => len > supplied,
         };
-        adds_to_import.then(|| spell(old, mention, len))
+        // What was only advised against where the file was is no licence where it is forbidden.
+        (adds_to_import && (is_advice || !ban.rule.warns)).then(|| spell(old, mention, len))
     })?;
     Ok(found.picked.into_iter().map(|(_, spelled)| spelled).collect())
 }

@@ -123,3 +123,24 @@ fn lines_without_effect_draw_a_warning() {
     let warned: Vec<_> = rules.warnings().iter().map(|warning| warning.position.line).collect();
     assert_eq!(warned, (1..=lines.len()).filter(|number| lines[number - 1].1).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_warn_mark_lasts_until_a_blank_line_and_a_sentence_is_none() {
+    let warns = |text: &str| Rules::parse(text).unwrap().iter().map(|rule| rule.warns).collect::<Vec<_>>();
+    assert_eq!(warns("\u{feff}# warn\r\na|b\r\n# why\r\na|c\r\n\r\na|d\r\n"), [true, true, false]);
+    assert_eq!(warns("a|b # warn\na|c"), [true, false]);
+    for comment in ["#WARN", "# warn: it may be chance", "# optional, warn", "# warn\n# optional"] {
+        assert_eq!(warns(&format!("{comment}\na|b")), [true], "{comment}");
+    }
+    for comment in ["# Warn the team before you change this", "# warning", "# do not warn", "# 1. warn"] {
+        assert_eq!(warns(&format!("{comment}\na|b")), [false], "{comment}");
+    }
+}
+
+#[test]
+fn a_comment_may_follow_a_name_and_a_reason_keeps_its_hash() {
+    let rules = Rules::parse("a|b # this | or that\na|!b.c\t#why\na|d|See #12 # and #13").unwrap();
+    let read: Vec<_> = rules.iter().map(|rule| (rule.text, rule.reason)).collect();
+    assert_eq!(read, [("a|b", None), ("a|!b.c", None), ("a|d", Some("See #12 # and #13"))]);
+    assert!(Rules::parse("a|org.junit.Assert#fail").is_err() && Rules::parse("a| # no name").is_err());
+}
