@@ -5,6 +5,7 @@ pub mod boundaries;
 pub mod commands;
 pub mod compose;
 pub mod configuration;
+pub mod exemptions;
 pub mod protected;
 pub mod schema;
 pub mod skills;

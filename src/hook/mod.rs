@@ -8,6 +8,7 @@ mod builds;
 mod call;
 mod catalog;
 mod context;
+mod grants;
 mod health;
 mod hold;
 mod phases;

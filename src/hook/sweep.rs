@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use super::table::{self, When};
 use super::work::{self, Work};
-use super::{Context, books, call, hold};
+use super::{Context, books, call, grants, hold};
 use crate::checks::Action;
 use crate::report::{Refusal, Undo, Verdict};
 use crate::state::{Account, Copies};
@@ -18,6 +18,7 @@ pub fn run(context: &Context<'_>, all: &[Work], verdict: &mut Verdict) -> Vec<Un
     let (home, changes) = (context.working_project(), work::by_project(context, all, Work::swept));
     let scenes = call::scenes(&home, Action::Swept, &changes);
     table::rows(context.mode, When::Sweep).for_each(|row| row.run(&scenes, verdict));
+    grants::honour(context, verdict);
     verdict.refusals.iter_mut().flat_map(|refusal| std::mem::take(&mut refusal.undo)).collect()
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Mode::{self, Audit, Check, Compose, Format, Guard, Schema, Tests};
-use super::{Context, acts, audit, builds, catalog, health, phases, settings};
+use super::{Context, acts, audit, builds, catalog, grants, health, phases, settings};
 use crate::checks::{self, Scene};
 use crate::report::Verdict;
 use When::{After, Before, Stop, Sweep};
@@ -37,6 +37,7 @@ pub const CHECKS: &[Row] = &[
     Row { name: "guard files",  when: &[Before, Sweep],        modes: &[Guard],        check: checks::protected::check },
     Row { name: "specs",        when: &[Before, Sweep],        modes: &[Guard],        check: checks::specs::check },
     Row { name: "boundaries",   when: &[Before, After, Sweep], modes: &[Check, Guard], check: checks::boundaries::check },
+    Row { name: "exemptions",   when: &[Before, Sweep],        modes: &[Guard],        check: checks::exemptions::check },
     Row { name: "schema",       when: &[Before, After, Stop],  modes: &[Schema],       check: checks::schema::check },
     Row { name: "compose",      when: &[Stop],                 modes: &[],             check: checks::compose::check },
     Row { name: "test changes", when: &[Stop],                 modes: &[Tests],        check: checks::weakening::check },
@@ -55,6 +56,7 @@ const ALL: &[Mode] = &[Check, Schema, Guard, Tests, Format, Compose, Mode::Conte
 pub const DUTIES: &[Duty] = &[
     Duty { name: "phases",             modes: &[Guard],                work: phases::on_event },
     Duty { name: "the turn's changes", modes: &[Guard],                work: acts::on_event },
+    Duty { name: "approvals",          modes: &[Guard],                work: grants::on_event },
     Duty { name: "settings",           modes: &[Guard],                work: settings::on_event },
     Duty { name: "the build",          modes: &[Check, Format, Tests], work: builds::on_event },
     Duty { name: "the catalog",        modes: &[Mode::Context],        work: catalog::on_event },

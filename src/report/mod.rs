@@ -1,6 +1,7 @@
 //! Findings and verdicts, and the forms in which they are shown.
 
 mod finding;
+mod grant;
 mod render;
 mod sarif;
 pub mod secret;
@@ -9,5 +10,6 @@ mod verdict;
 pub mod words;
 
 pub use finding::{Check, Finding, Position, Severity};
+pub use grant::Grant;
 pub use render::{Format, render};
 pub use verdict::{Refusal, Undo, Verdict};

@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
-use super::{Finding, words};
+use super::{Finding, Grant, words};
 
 const MOST_IN_BRIEF: usize = 5;
 
@@ -13,6 +13,8 @@ pub struct Verdict {
     pub refusals: Vec<Refusal>,
     /// Reasons to let the person decide. Any refusal outranks them.
     pub questions: Vec<String>,
+    /// What a yes to those allows.
+    pub grants: Vec<Grant>,
     /// Told to the model without stopping it.
     pub for_model: Vec<String>,
     /// Told to the person alone.
@@ -37,6 +39,8 @@ pub struct Refusal {
     pub brief: Option<String>,
     /// What `guard restore` would put right.
     pub undo: Vec<Undo>,
+    /// It is void if the person has allowed this.
+    pub unless: Option<Grant>,
 }
 
 /// Some writers' part of a change.

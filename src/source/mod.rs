@@ -1,5 +1,6 @@
 //! Text to facts, for Java, Kotlin and Rust. Nothing here reads the disk or knows a rule.
 
+pub mod exemptions;
 mod facts;
 mod file;
 pub mod fingerprint;

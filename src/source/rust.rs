@@ -82,6 +82,26 @@ pub fn find<T>(text: &str, module: &str, mut judge: impl FnMut(Mention) -> Optio
     Ok(Found { picked, types: outline.types })
 }
 
+/// The words, literals and punctuation, without comments and closing brackets. None for a text past the limits.
+pub fn tokens(text: &str) -> Vec<&str> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    let mut open: Vec<_> = tokenize(text).into_iter().map(TokenStream::into_iter).collect();
+    while let Some(level) = open.last_mut() {
+        match level.next() {
+            Some(TokenTree::Group(group)) => {
+                spans.push(group.span_open().byte_range());
+                open.push(group.stream().into_iter());
+            }
+            Some(token) => spans.push(token.span().byte_range()),
+            None => drop(open.pop()),
+        }
+    }
+    proc_macro2::extra::invalidate_current_thread_spans();
+    // The tokens that stand for a doc comment all lie within it.
+    spans.dedup_by(|next, last| next.start < last.end);
+    spans.into_iter().filter_map(|span| text.get(span)).collect()
+}
+
 /// Blanks out one unmatched bracket or quote after another, until the text has tokens.
 fn tokenize(text: &str) -> Result<TokenStream, TooComplex> {
     let mut text = Cow::Borrowed(text);

@@ -15,6 +15,7 @@ pub mod scan;
 mod selector;
 #[cfg(test)]
 mod tests;
+mod unused;
 mod violation;
 
 pub use check::check;

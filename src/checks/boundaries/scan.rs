@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::baseline::{Baseline, Comparison, Offender};
 pub use super::coverage::{Coverage, coverage};
-use super::violation::{judge, once_each};
-use super::{Rules, Violation};
+use super::violation::{Judgement, judge, once_each};
+use super::{Rules, Violation, unused};
 use crate::change::Change;
 use crate::project::{Loaded, Project};
 use crate::report::{Check, Finding, Position, Severity};
-use crate::source::TooComplex;
+use crate::source::{TooComplex, is_source};
 use crate::workspace::unseen::Unseen;
 use crate::workspace::{BASELINE_FILE, RULES_FILE, Root, files, path};
 
@@ -166,29 +166,31 @@ pub struct Survey {
 }
 
 pub fn survey(root: &Root, rules: &Rules, sources: &[String]) -> Survey {
-    let covered: Vec<_> = sources.iter().filter(|file| rules.may_cover(file)).collect();
+    // A file that no rule covers may still hold an exemption.
+    let all: Vec<_> = sources.iter().filter(|file| is_source(file)).collect();
     let check = |file: &&String| read(root, file, |text| examine(rules, file, text)).transpose();
-    let results: Vec<_> = match &covered[..] {
+    let results: Vec<_> = match &all[..] {
         // Starting threads costs more than one file does.
         [only] => check(only).into_iter().collect(),
-        _ => covered.par_iter().filter_map(check).collect(),
+        _ => all.par_iter().filter_map(check).collect(),
     };
-    let mut survey = Survey { files: covered.len(), ..Survey::default() };
+    let mut survey = Survey { files: all.iter().filter(|file| rules.may_cover(file)).count(), ..Survey::default() };
     for result in results {
         match result {
             Ok((offender, warnings)) => {
                 survey.offenders.extend(offender);
                 survey.warnings.extend(warnings);
             }
-            Err(fault) => survey.unchecked.push(*fault),
+            Err(fault) => survey.unchecked.extend(rules.may_cover(&fault.path).then_some(*fault)),
         }
     }
     survey
 }
 
 fn examine(rules: &Rules, file: &str, text: &str) -> Result<(Option<Offender>, Vec<Finding>), TooComplex> {
-    let judgement = judge(rules, file, text)?;
-    let warnings = once_each(judgement.advice).iter().map(|advice| advice.finding(file, text)).collect();
+    let judgement = if rules.may_cover(file) { judge(rules, file, text)? } else { Judgement::default() };
+    let mut warnings = unused::exemptions(file, text, &judgement.exempted_lines);
+    warnings.extend(once_each(judgement.advice).iter().map(|advice| advice.finding(file, text)));
     Ok((Offender::of(file, text, judgement.violations), warnings))
 }
 

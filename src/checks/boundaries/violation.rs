@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::bans::Bans;
 use super::rules::{PAGE, Rules};
 use crate::report::{Check, Finding, Position, Severity};
+use crate::source::exemptions;
 use crate::source::{Effort, Evidence, Facts, Language, Mention, Positions, Reference, Source, TooComplex};
 
 static FORBIDDEN: Check = Check {
@@ -50,6 +51,8 @@ pub(super) struct Judgement {
     pub violations: Vec<Violation>,
     /// What breaks only rules under `# warn`.
     pub advice: Vec<Violation>,
+    /// Where an exemption spared a reference.
+    pub exempted_lines: Vec<usize>,
 }
 
 impl Violation {
@@ -117,7 +120,7 @@ pub(super) fn judge(rules: &Rules, path: &str, source: &str) -> Result<Judgement
     if bans.is_empty() {
         return Ok(Judgement::default());
     }
-    collect(&bans, &file, source, Effort::Seeking(&bans.last_words()))
+    collect(&bans, &file, path, source, Effort::Seeking(&bans.last_words()))
 }
 
 /// The references among `facts` that break a rule. Without the text, a name that only a wildcard brings in is not seen.
@@ -135,7 +138,13 @@ pub fn forbidden_references<'a>(rules: &Rules, path: &str, facts: &'a Facts) -> 
     facts.references.iter().filter(is_forbidden).collect()
 }
 
-pub(super) fn collect(bans: &Bans, file: &Source, text: &str, effort: Effort) -> Result<Judgement, TooComplex> {
+pub(super) fn collect(
+    bans: &Bans,
+    file: &Source,
+    path: &str,
+    text: &str,
+    effort: Effort,
+) -> Result<Judgement, TooComplex> {
     let found = file.find(effort, |mention| {
         let (ban, len) = bans.broken_by(mention)?;
         Some((ban, spell(file, mention, len), mention.evidence))
@@ -143,13 +152,19 @@ pub(super) fn collect(bans: &Bans, file: &Source, text: &str, effort: Effort) ->
     let mut positions = Positions::new(text);
     let mut reported = HashSet::new();
     let mut judgement = Judgement::default();
+    let exemptions = if found.picked.is_empty() { Vec::new() } else { exemptions::read(path, text) };
     for (span, (ban, (name, package_bytes), evidence)) in found.picked {
+        let position = positions.advance_to(span.start);
+        if exemptions::covering(&exemptions, position.line).is_some() {
+            judgement.exempted_lines.push(position.line);
+            continue;
+        }
         // Like an import, a name that a wildcard brings in is one fault, however often it is used.
         if reported.insert(name.clone()) || evidence == Evidence::Written {
             let list = if ban.rule.warns { &mut judgement.advice } else { &mut judgement.violations };
             list.push(Violation {
                 name,
-                position: positions.advance_to(span.start),
+                position,
                 rule_file: ban.rule.file,
                 rule_line: ban.rule.line,
                 rule_text: ban.rule.text.to_owned(),
@@ -195,7 +210,7 @@ pub fn without_legacy(
     before: &str,
 ) -> Result<Vec<Violation>, TooComplex> {
     let Some(old) = Source::open(path, before).filter(|_| !added.is_empty()) else { return Ok(added) };
-    let legacy = legacy_names(rules, path, &old, &added)?;
+    let legacy = legacy_names(rules, path, &old, before, &added)?;
     let owners: HashSet<&str> = legacy.iter().flat_map(|(name, package)| with_owners(name, *package)).collect();
     let names: HashSet<&str> = legacy.iter().map(|(name, _)| name.as_str()).collect();
     // A type and its members are one dependency, whichever of them came first; two members are two.
@@ -210,6 +225,7 @@ fn legacy_names(
     rules: &Rules,
     path: &str,
     old: &Source,
+    text: &str,
     now: &[Violation],
 ) -> Result<Vec<(String, usize)>, TooComplex> {
     let selecting = rules.selecting(path, &old.package);
@@ -228,7 +244,10 @@ fn legacy_names(
         // What was only advised against where the file was is no licence where it is forbidden.
         (adds_to_import && (is_advice || !ban.rule.warns)).then(|| spell(old, mention, len))
     })?;
-    Ok(found.picked.into_iter().map(|(_, spelled)| spelled).collect())
+    // An exempted reference was no violation, so it is a new one once its comment is gone.
+    let (exemptions, mut positions) = (exemptions::read(path, text), Positions::new(text));
+    let mut is_exempt = |start: usize| exemptions::covering(&exemptions, positions.advance_to(start).line).is_some();
+    Ok(found.picked.into_iter().filter(|(span, _)| !is_exempt(span.start)).map(|(_, spelled)| spelled).collect())
 }
 
 /// A name, and the types that it is a member of.

@@ -90,7 +90,7 @@ fn every_unreadable_line_is_named_with_its_cause() {
         ("domain lombok.", "no `|`"),
         ("|lombok.", "selector is missing"),
         ("domain|!", "name is missing"),
-        ("domain|lombok. # why", "space"),
+        ("domain|lombok. why", "space"),
         ("domain|a.*impl", "whole segment"),
         ("domain|a.{module}", "does not capture"),
         ("{module}|a.{other}", "placeholder"),

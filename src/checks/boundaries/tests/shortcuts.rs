@@ -48,7 +48,9 @@ fn shortcuts_never_change_a_verdict() {
         let file = Source::open(path, &text).unwrap();
         let selecting = rules.selecting(path, &file.package);
         let exhaustive =
-            collect(&Bans::new(&selecting, &file.package, file.language), &file, &text, Effort::Exhaustive).unwrap();
+            collect(&Bans::new(&selecting, &file.package, file.language), &file, path, &text, Effort::Exhaustive)
+                .unwrap()
+                .violations;
         refused.set(refused.get() + usize::from(!exhaustive.is_empty()));
         prop_assert_eq!(violations(&rules, path, &text).unwrap(), exhaustive);
         Ok(())
