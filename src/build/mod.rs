@@ -33,6 +33,7 @@ pub use crate::policy::build::Tool;
 pub use answer::Answer;
 pub use gate::Gate;
 pub use ledger::Turn;
+pub use overview::{Declared, declared_modules};
 pub use overview::{declares_dependency, describe, has_formatter, java_version, jdk_shortfall, spring_boot_version};
 pub use selection::{is_source, may_be_built};
 pub use tool::Build;

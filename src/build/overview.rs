@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Tool;
 use super::facts::{Facts, feature_release};
 use super::formatter::Formatter;
-use super::model::Scope;
+use super::model::{self, Module, Scope};
 use super::tool::Build;
 use crate::policy::Policy;
 use crate::project::Project;
@@ -65,6 +65,29 @@ pub fn jdk_shortfall(project: &Project, home: &Path) -> Option<(u32, u32)> {
 /// `org.springframework.modulith`.
 pub fn declares_dependency(project: &Project, name: &str) -> bool {
     ask(project, |build| Facts::of(build).has_dependency(name).then_some(())).is_some()
+}
+
+/// A module as its build files declare it. Paths are root-relative.
+pub struct Declared {
+    pub folder: String,
+    pub scripts: Vec<String>,
+    /// The folders of the modules that it depends on directly.
+    pub needs: Vec<String>,
+}
+
+/// Those of the first build that has more than one.
+pub fn declared_modules(project: &Project) -> Vec<Declared> {
+    let of_build = |build: &Build<'_>| {
+        let modules = Some(build.model().modules).filter(|modules| modules.len() > 1)?;
+        let place = |inside: &String| model::resolve(&build.folder, inside);
+        let declared = |module: &Module| Declared {
+            folder: place(&module.folder),
+            scripts: module.scripts.iter().map(place).collect(),
+            needs: module.needs.iter().map(|at| place(&modules[*at].folder)).collect(),
+        };
+        Some(modules.iter().map(declared).collect())
+    };
+    ask(project, of_build).unwrap_or_default()
 }
 
 pub fn has_formatter(project: &Project) -> bool {

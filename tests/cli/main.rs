@@ -12,6 +12,7 @@ mod build;
 mod check;
 mod compose;
 mod context;
+mod cookbook;
 mod dist;
 mod doctor;
 mod export;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::Progress;
-use super::annotations::{self, Annotation};
+use super::kinds::{self, Class, Kind};
 use crate::checks::boundaries;
 use crate::checks::boundaries::scan;
 use crate::source::{self, Facts, packages};
@@ -14,11 +14,7 @@ use crate::workspace::Root;
 
 /// Build logic, in which no architecture is looked for.
 const TOOLING: [&str; 3] = ["buildSrc/", "build-logic/", ".mvn/"];
-const CONTROLLER_MARKS: [&str; 3] = [
-    "org.springframework.stereotype.Controller",
-    "org.springframework.web.bind.annotation.RestController",
-    "jakarta.ws.rs.Path",
-];
+const MYBATIS: [&str; 4] = ["org.apache.ibatis", "org.mybatis", "com.baomidou.mybatisplus", "tk.mybatis"];
 
 pub struct Code {
     pub files: Vec<File>,
@@ -30,8 +26,7 @@ pub struct Code {
 pub struct File {
     pub path: String,
     pub facts: Facts,
-    /// Those of Spring Modulith, and `@SpringBootApplication`.
-    pub annotations: Vec<Annotation>,
+    pub class: Class,
 }
 
 impl Code {
@@ -45,15 +40,32 @@ impl Code {
         }
         let done = AtomicUsize::new(0);
         let read = |path: &&String| {
-            let parts = scan::read(root, path, |text| Ok((source::facts(path, text)?, annotations::read(path, text))));
+            let parts = scan::read(root, path, |text| {
+                let facts = source::facts(path, text)?;
+                Ok((kinds::read(path, text, &facts), facts))
+            });
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, sources.len());
-            let (facts, annotations) = parts.ok()??;
-            (!facts.package.is_empty()).then(|| File { path: (*path).clone(), facts, annotations })
+            let (class, facts) = parts.ok()??;
+            (!facts.package.is_empty()).then(|| File { path: (*path).clone(), facts, class })
         };
         let files: Vec<File> = sources.par_iter().filter_map(read).collect();
         let packages: BTreeSet<String> = files.iter().map(|file| file.facts.package.clone()).collect();
         let bases = packages::bases(&packages.iter().map(String::as_str).collect::<Vec<_>>());
-        Self { files, packages, bases }
+        let mut code = Self { files, packages, bases };
+        code.find_plain_mappers();
+        code
+    }
+
+    /// A MyBatis mapper whose statements are in XML may have no mark at all.
+    fn find_plain_mappers(&mut self) {
+        if !MYBATIS.iter().any(|package| self.refers_to(package)) {
+            return;
+        }
+        for file in self.files.iter_mut().filter(|file| file.class.is_interface && file.name().ends_with("Mapper")) {
+            if !file.refers_to("org.mapstruct") {
+                file.class.kind = Some(Kind::Repository);
+            }
+        }
     }
 
     pub fn within<'a>(&'a self, package: &'a str) -> impl Iterator<Item = &'a File> {
@@ -70,23 +82,34 @@ impl Code {
     }
 
     pub fn refers_to(&self, package: &str) -> bool {
-        let mut references = self.files.iter().flat_map(|file| &file.facts.references);
-        references.any(|reference| packages::is_within(&reference.package, package))
+        self.files.iter().any(|file| file.refers_to(package))
     }
 }
 
 impl File {
-    pub fn is_controller(&self) -> bool {
-        self.facts.types.iter().any(|name| name.ends_with("Controller"))
-            || self.facts.references.iter().any(|reference| CONTROLLER_MARKS.contains(&reference.name.as_str()))
+    /// Of its first type; empty without one.
+    pub fn name(&self) -> &str {
+        self.facts.types.first().map_or("", String::as_str)
     }
 
-    pub fn annotation(&self, name: &str) -> Option<&Annotation> {
-        self.annotations.iter().find(|annotation| annotation.name == name)
+    pub fn is(&self, kind: Kind) -> bool {
+        self.class.kind == Some(kind)
+    }
+
+    pub fn is_controller(&self) -> bool {
+        self.is(Kind::Controller)
+    }
+
+    pub fn refers_to(&self, package: &str) -> bool {
+        self.facts.references.iter().any(|reference| packages::is_within(&reference.package, package))
+    }
+
+    pub fn module(&self) -> &str {
+        module_of(&self.path).unwrap_or_default()
     }
 }
 
 /// The folder of the build module whose main sources hold `path`; empty for the root.
-pub fn module_of(path: &str) -> Option<&str> {
+fn module_of(path: &str) -> Option<&str> {
     if path.starts_with("src/main/") { Some("") } else { path.split_once("/src/main/").map(|(module, _)| module) }
 }

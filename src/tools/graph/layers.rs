@@ -1,11 +1,12 @@
-//! Layers, recognised by their usual names wherever they sit.
+//! Layers, recognised by their usual names wherever they sit, and by what their classes are.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::code::{self, Code, File};
+use super::code::{Code, File};
+use super::kinds::Kind;
 use crate::source::packages;
 
 pub static VOCABULARY: LazyLock<Vocabulary> =
@@ -25,6 +26,10 @@ pub struct Library {
     pub title: String,
     pub always: Vec<String>,
     pub if_used: Vec<String>,
+    /// A layer with such classes is built on the library, whatever it imports today.
+    pub needed_by: Vec<Kind>,
+    /// Parts of the names by which a build file asks for it.
+    pub artifacts: Vec<String>,
 }
 
 /// The lists of what a role avoids name other roles and libraries.
@@ -35,17 +40,19 @@ pub struct Role {
     pub title: String,
     pub advice: String,
     words: Vec<String>,
-    /// Names that mean this role only on a package with a controller in it.
-    words_with_controllers: Vec<String>,
+    /// The classes that are at home in it.
+    pub kind: Option<Kind>,
+    /// Names that mean this role only on a package with such classes in it.
+    words_with_kind: Vec<String>,
     /// The roles that count inside this one: `web.model` is no model, but `application.domain` is a domain.
     holds: Vec<String>,
     only_inside: bool,
     /// A package named like an inner layer that holds an outer one merely groups features.
-    outer: bool,
+    pub outer: bool,
     pub avoids: Vec<String>,
     pub avoids_behind_services: Vec<String>,
     pub avoids_behind_ports: Vec<String>,
-    /// Not part of every such architecture, so a rule only where no file disagrees.
+    /// Not part of every such architecture, so a warning, and only where no file disagrees.
     pub happens_to_avoid: Vec<String>,
 }
 
@@ -75,7 +82,7 @@ impl Layer {
     pub fn holds(&self, file: &File) -> bool {
         match &self.place {
             Place::Package(package) => packages::is_within(&file.facts.package, package),
-            Place::Module { folder, .. } => code::module_of(&file.path) == Some(folder),
+            Place::Module { folder, .. } => file.module() == folder,
         }
     }
 }
@@ -89,7 +96,7 @@ pub fn is_shared(package: &str) -> bool {
 }
 
 pub fn is_wiring(package: &str) -> bool {
-    role_named(last_segment(package), || false).is_some_and(|role| role.id == "config")
+    role_named(last_segment(package), &[]).is_some_and(|role| role.id == "config")
 }
 
 /// Outer ones come before those inside them. Empty unless the names add up to an architecture.
@@ -98,29 +105,33 @@ pub fn find(code: &Code) -> Vec<Layer> {
     for base in &code.bases {
         descend(code, base, None, &mut layers);
     }
-    drop_strays(&mut layers);
+    drop_strays(code, &mut layers);
     let modules = by_module(code, &layers);
     layers.extend(modules);
     let roles: BTreeSet<&str> = layers.iter().map(|layer| layer.role.id.as_str()).collect();
     let telling = roles.iter().filter(|role| !matches!(**role, "config" | "core")).count();
-    if telling >= 2 || roles.contains("domain") { layers } else { Vec::new() }
+    let is_proven = || layers.iter().any(|layer| holds_its_kind(code, layer));
+    if telling >= 2 || roles.contains("domain") || is_proven() { layers } else { Vec::new() }
 }
 
 fn descend(code: &Code, parent: &str, around: Option<&Role>, layers: &mut Vec<Layer>) {
     for package in code.children(parent) {
         let fits = |role: &&Role| around.map_or(!role.only_inside, |around| around.holds.contains(&role.id));
-        let role = role_named(last_segment(package), || code.within(package).any(File::is_controller))
+        let files: Vec<&File> = code.within(package).collect();
+        let role = role_named(last_segment(package), &files)
+            .or_else(|| role_by_classes(code, package, &files))
             .filter(fits)
-            .filter(|role| role.outer || role.only_inside || !groups_features(code, package));
+            .filter(|role| role.outer || role.only_inside || !is_feature(code, package, &files));
         if let Some(role) = role {
-            layers.push(Layer { role, place: Place::Package(package.to_owned()), files: code.within(package).count() });
+            layers.push(Layer { role, place: Place::Package(package.to_owned()), files: files.len() });
         }
         descend(code, package, role.or(around), layers);
     }
 }
 
-/// One name alone is no architecture: a layer needs another beside or inside it, or a namesake that has one.
-fn drop_strays(layers: &mut Vec<Layer>) {
+/// One name alone is no architecture: a layer needs another beside or inside it, the classes that its name promises, or
+/// a namesake that has either.
+fn drop_strays(code: &Code, layers: &mut Vec<Layer>) {
     let names: BTreeSet<String> = layers.iter().filter_map(Layer::package).map(str::to_owned).collect();
     let home = |layer: &Layer| {
         let outermost = packages::with_parents(layer.package()?).find(|step| names.contains(*step))?;
@@ -133,34 +144,68 @@ fn drop_strays(layers: &mut Vec<Layer>) {
     let has_company =
         |layer: &&Layer| layer.role.id == "domain" || roles.get(&home(layer)).is_some_and(|all| all.len() > 1);
     let likeness = |layer: &Layer| layer.package().map(|name| (last_segment(name).to_owned(), name.split('.').count()));
-    let confirmed: BTreeSet<_> = layers.iter().filter(has_company).map(likeness).collect();
+    let confirmed: BTreeSet<_> =
+        layers.iter().filter(|layer| has_company(layer) || holds_its_kind(code, layer)).map(likeness).collect();
     layers.retain(|layer| confirmed.contains(&likeness(layer)));
 }
 
-fn role_named(word: &str, has_controller: impl Fn() -> bool) -> Option<&'static Role> {
-    let is_in = |words: &[String]| words.iter().any(|known| known == word);
-    VOCABULARY.roles.iter().find(|role| is_in(&role.words) || (is_in(&role.words_with_controllers) && has_controller()))
+fn holds_its_kind(code: &Code, layer: &Layer) -> bool {
+    layer.role.kind.is_some_and(|kind| code.files.iter().any(|file| file.is(kind) && layer.holds(file)))
 }
 
-fn groups_features(code: &Code, package: &str) -> bool {
+fn count(files: &[&File], kind: Kind) -> usize {
+    files.iter().filter(|file| file.is(kind)).count()
+}
+
+/// The role that `word` means on these files.
+fn role_named(word: &str, files: &[&File]) -> Option<&'static Role> {
+    let is_in = |words: &[String]| words.iter().any(|known| known == word);
+    // A `storage` with services is a feature, and a `mapper` of converters with one DAO is no persistence.
+    let has_its_kind = |role: &Role| match role.kind {
+        Some(Kind::Repository) => {
+            let stores = count(files, Kind::Repository);
+            stores > 0 && (stores + count(files, Kind::Entity)) * 4 >= files.len() && count(files, Kind::Service) == 0
+        }
+        kind => kind.is_some_and(|kind| count(files, kind) > 0),
+    };
+    // An `api` with about as many services as controllers is a whole program.
+    let is_program = |role: &&Role| {
+        role.kind == Some(Kind::Controller) && count(files, Kind::Service) * 2 >= count(files, Kind::Controller).max(3)
+    };
+    let is_named = |role: &&Role| is_in(&role.words) || (is_in(&role.words_with_kind) && has_its_kind(role));
+    VOCABULARY.roles.iter().find(is_named).filter(|role| !is_program(role))
+}
+
+/// A package of any name that holds little but controllers, or little but repositories.
+fn role_by_classes(code: &Code, package: &str, files: &[&File]) -> Option<&'static Role> {
+    const FEWEST: usize = 3;
+    let fills_it = |kind: &Kind| count(files, *kind) >= FEWEST && count(files, *kind) * 5 >= files.len() * 4;
+    let kind = [Kind::Controller, Kind::Repository].into_iter().find(fills_it)?;
+    VOCABULARY.roles.iter().find(|role| role.kind == Some(kind)).filter(|_| code.children(package).is_empty())
+}
+
+/// Whether a package with the name of an inner layer is a feature, or groups some.
+fn is_feature(code: &Code, package: &str, files: &[&File]) -> bool {
     // As in `order.service.domain`, where the service is a whole program.
     let is_program =
         last_segment(package) == "service" && code.children(package).iter().any(|it| it.ends_with(".domain"));
-    is_program
-        || code.within(package).filter(|file| file.is_controller()).any(|file| {
-            let mut below = file.facts.package[package.len()..].split('.');
-            below.any(|word| role_named(word, || true).is_some_and(|role| role.outer))
-        })
+    let is_in_outer_layer = |file: &&File| {
+        let mut below = file.facts.package[package.len()..].split('.');
+        file.is_controller() && below.any(|word| role_named(word, &[file]).is_some_and(|role| role.outer))
+    };
+    // One controller among many classes has only lost its way.
+    let controllers = count(files, Kind::Controller);
+    is_program || controllers > 1 || controllers * 10 > files.len() || files.iter().any(is_in_outer_layer)
 }
 
 fn by_module(code: &Code, known: &[Layer]) -> Vec<Layer> {
     let mut modules = BTreeMap::<&str, Vec<&File>>::new();
     for file in &code.files {
-        modules.entry(code::module_of(&file.path).unwrap_or_default()).or_default().push(file);
+        modules.entry(file.module()).or_default().push(file);
     }
     let layer = |(folder, files): (&&str, &Vec<&File>)| {
         let name = folder.rsplit('/').next()?;
-        let role = role_named(name.rsplit(['-', '_', '.']).next()?, || files.iter().any(|file| file.is_controller()))?;
+        let role = role_named(name.rsplit(['-', '_', '.']).next()?, files)?;
         // `order-service` is a whole program, not the service layer of one.
         let is_program = !role.outer && files.iter().any(|file| file.is_controller());
         if is_program || role.only_inside || files.iter().any(|file| known.iter().any(|layer| layer.holds(file))) {

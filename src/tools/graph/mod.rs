@@ -1,9 +1,9 @@
 //! The package dependency graph: the rules that it already obeys, and pictures of it.
 
-mod annotations;
 mod code;
 mod html;
 mod infer;
+mod kinds;
 mod layers;
 mod render;
 mod view;
@@ -31,11 +31,12 @@ pub struct Adoption {
 
 /// `given` is the text of the rules that `init` keeps or took from a blueprint; `None` infers them.
 pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Adoption> {
-    let code = Code::read(root, &scan::own_files(root)?, progress);
+    let files = scan::own_files(root)?;
+    let code = Code::read(root, &files, progress);
     let layers = layers::find(&code);
     let (text, mut summary) = match given {
         Some(text) => (text.to_owned(), String::new()),
-        None => infer::rules(root, &code, &layers),
+        None => infer::rules(root, &files, &code, &layers),
     };
     let rules = parse(&text)?;
     if !code.files.is_empty() {
@@ -44,11 +45,10 @@ pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Ado
     Ok(Adoption { rules: text, summary })
 }
 
-/// The text of the baseline that accepts all that breaks `rules` today, if anything does.
-pub fn baseline(root: &Root, rules: &str) -> Result<Option<String>> {
+/// The baseline that accepts all that breaks `rules` today.
+pub fn baseline(root: &Root, rules: &str) -> Result<Baseline> {
     let offenders = scan::survey(root, &parse(rules)?, &scan::own_files(root)?).offenders;
-    let accepted = scan::compare(root, &Baseline::default(), &offenders).accepting_all();
-    Ok((accepted.len() > 0).then(|| accepted.to_json()))
+    Ok(scan::compare(root, &Baseline::default(), &offenders).accepting_all())
 }
 
 fn parse(rules: &str) -> Result<Rules> {

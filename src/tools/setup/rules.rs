@@ -6,6 +6,7 @@ use super::package::is_main_source;
 use super::{Options, Setup, base_package};
 use crate::checks::boundaries::Rules;
 use crate::policy::Policy;
+use crate::report::words;
 use crate::tools::blueprint;
 use crate::tools::graph;
 use crate::workspace::{BASELINE_FILE, RULES_FILE, files, text};
@@ -50,12 +51,16 @@ pub fn choose(
     }
     let baseline = graph::baseline(&root, &adoption.rules)?;
     setup.plan.set(RULES_FILE, Some(adoption.rules))?;
-    if baseline.is_some() && root.dir.join(BASELINE_FILE).exists() {
+    if baseline.len() > 0 && root.dir.join(BASELINE_FILE).exists() {
         setup
             .warnings
             .push(format!("{BASELINE_FILE} was kept, and may not match the new rules: see `archhook check`."));
-    } else if baseline.is_some() {
-        setup.plan.set(BASELINE_FILE, baseline)?;
+    } else if baseline.len() > 0 {
+        setup.plan.set(BASELINE_FILE, Some(baseline.to_json()))?;
+        let accepted = words::count(baseline.len(), "violation");
+        setup.notes.push(format!("Accepted {accepted} in {BASELINE_FILE}. To list them: archhook check --accepted"));
+    } else {
+        setup.notes.push("Accepted 0 violations, as no file breaks a rule.".to_owned());
     }
     Ok(())
 }

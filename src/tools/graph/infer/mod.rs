@@ -1,20 +1,23 @@
 //! The rules that the code already obeys. Each source of ideas proposes; the code decides.
 
+mod controllers;
+mod evidence;
 mod features;
+mod groups;
 mod layered;
-mod modulith;
+mod stated;
 
-use rayon::prelude::*;
-
+use self::evidence::Standing;
+use self::stated::Stated;
 use super::code::Code;
 use super::layers::Layer;
-use crate::checks::boundaries::{Rules, forbidden_references};
 use crate::report::words;
 use crate::workspace::Root;
 
 const HEADER: &str = "\
 # Inferred by `archhook init` from what the code already does. Edit freely: nothing rewrites this file.
 # <selector>|<name>[|<reason>]   `..` is any packages, `*` is one, and `!` allows.
+# The rules under a `warn` mark only advise. Delete the mark, and they refuse.
 ";
 
 /// A ban with its exceptions.
@@ -27,99 +30,97 @@ struct Proposal {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Claim {
-    /// The project states it, so it holds however many files break it.
-    Declared,
-    /// It is what such names mean: a few files that break it are legacy.
-    Conventional,
-    /// It may be chance, so one file that disagrees settles it.
-    Observed,
+    /// It is what such layers mean: it refuses, and a few files that break it are legacy.
+    Meant,
+    /// It may hold by chance: it warns, and one file that disagrees settles it.
+    Chance,
 }
 
-enum Standing {
-    Holds,
-    Broken { files: usize, of: usize },
-    Dropped,
-}
-
-/// The proposals that were kept, as the text of a rules file.
+/// The proposals that were kept.
 struct Draft<'a> {
     code: &'a Code,
+    stated: &'a Stated<'a>,
+    /// Whether tests say what may depend on what. No guess may then overrule them, or add to them.
+    defers: bool,
+    refusing: Part,
+    warning: Part,
+    commented: usize,
+}
+
+#[derive(Default)]
+struct Part {
     text: String,
     heading: String,
-    enforced: usize,
-    commented: usize,
+    rules: usize,
 }
 
 impl Draft<'_> {
     /// Whether it became a rule.
     fn offer(&mut self, proposal: Proposal) -> bool {
-        let standing = judge(self.code, &proposal);
-        if !matches!(standing, Standing::Dropped) && proposal.heading != self.heading {
-            self.text += &format!("\n# {}\n", proposal.heading);
-            self.heading = proposal.heading;
+        let (standing, evidence) = match evidence::weigh(self.code, &proposal) {
+            Some((Standing::Refuses, evidence)) if self.defers => (Standing::Warns, evidence),
+            Some(weighed) if !self.defers => weighed,
+            _ => return false,
+        };
+        let (part, mark) = match standing {
+            Standing::Warns => (&mut self.warning, "# warn\n"),
+            _ => (&mut self.refusing, ""),
+        };
+        if proposal.heading != part.heading {
+            part.text += &format!("\n# {}\n{mark}", proposal.heading);
+            part.heading = proposal.heading;
         }
-        match standing {
-            Standing::Holds => {
-                self.text.extend(proposal.lines.iter().map(|line| format!("{line}\n")));
-                self.enforced += 1;
-            }
-            Standing::Broken { files, of } => {
-                self.text += &format!("# Off, since {files} of {} break it:\n", words::count(of, "file"));
-                self.text.extend(proposal.lines.iter().map(|line| format!("# {line}\n")));
-                self.commented += 1;
-            }
-            Standing::Dropped => {}
+        let is_off = matches!(standing, Standing::Off);
+        part.text += &format!("# {evidence}:\n");
+        part.text.extend(proposal.lines.iter().map(|line| format!("{}{line}\n", if is_off { "# " } else { "" })));
+        *(if is_off { &mut self.commented } else { &mut part.rules }) += 1;
+        !is_off
+    }
+
+    fn summary(&self, layers: &[Layer]) -> String {
+        let mut summary = if layers.is_empty() {
+            "Found no layers, so the rules keep only what holds today.".to_owned()
+        } else {
+            format!("Found layers ({}).", layered::names(layers).join(", "))
+        };
+        summary += &format!(" Inferred {}", words::count(self.refusing.rules, "rule"));
+        if self.warning.rules > 0 {
+            summary += &format!(", and {} more to warn only", self.warning.rules);
         }
-        matches!(standing, Standing::Holds)
+        if self.commented > 0 {
+            summary += &format!(". Commented out {} that the code breaks widely", self.commented);
+        }
+        summary += ".\n";
+        if self.stated.uses_modulith {
+            summary += "Spring Modulith says how modules may use each other, so nothing was inferred about that.\n";
+        }
+        if let Some(test) = self.stated.architecture_test {
+            summary += &format!("{test} says what may depend on what, so the inferred layers only warn.\n");
+        }
+        summary
     }
 }
 
-fn judge(code: &Code, proposal: &Proposal) -> Standing {
-    let Ok(rules) = Rules::parse(&proposal.lines.join("\n")) else { return Standing::Dropped };
-    let Some(ban) = rules.iter().next() else { return Standing::Dropped };
-    let selected: Vec<_> = code.files.iter().filter(|file| ban.selects(&file.path, &file.facts.package)).collect();
-    let files =
-        selected.par_iter().filter(|file| !forbidden_references(&rules, &file.path, &file.facts).is_empty()).count();
-    let of = selected.len();
-    let are_few = files * 10 <= of || (files <= 5 && files * 3 <= of);
-    match proposal.claim {
-        _ if of == 0 => Standing::Dropped,
-        Claim::Observed if files > 0 => Standing::Dropped,
-        Claim::Conventional if !are_few => Standing::Broken { files, of },
-        _ => Standing::Holds,
-    }
-}
-
-/// The text of the rules file, and a few lines for the person on what was recognised.
-pub fn rules(root: &Root, code: &Code, layers: &[Layer]) -> (String, String) {
-    let mut draft = Draft { code, text: HEADER.to_owned(), heading: String::new(), enforced: 0, commented: 0 };
+/// The text of the rules file, and a few lines for the person on what was recognised. `files` are all of the project's.
+pub fn rules(root: &Root, files: &[String], code: &Code, layers: &[Layer]) -> (String, String) {
     if code.files.is_empty() {
-        return (draft.text, "There are no Java or Kotlin main sources to infer rules from.\n".to_owned());
+        return (HEADER.to_owned(), "There are no Java or Kotlin main sources to infer rules from.\n".to_owned());
     }
-    // An exception lifts only the bans before it, so the sections with exceptions come first.
-    let mut found = Vec::new();
-    let groups = layered::groups(code, layers);
-    if modulith::is_used(root, code) {
-        modulith::propose(root, &mut draft);
-        found.push("Spring Modulith modules".to_owned());
-    } else {
+    let stated = &Stated::read(root, files, code);
+    let (refusing, warning, defers) = (Part::default(), Part::default(), stated.architecture_test.is_some());
+    let mut draft = Draft { code, stated, defers, refusing, warning, commented: 0 };
+    let groups = groups::find(code, layers);
+    // An exception lifts only the bans before it, so the sections with wide exceptions come first.
+    if !stated.uses_modulith {
         features::propose_independence(&mut draft, layers);
         layered::propose_slices(&mut draft, &groups);
     }
     layered::propose(&mut draft, layers, &groups);
-    features::propose_controllers(&mut draft, layers);
-    if draft.enforced == 0 {
+    controllers::propose(&mut draft, &groups);
+    if draft.refusing.rules == 0 {
+        // No architecture test allows this one.
+        draft.defers = false;
         features::propose_no_test_code(&mut draft);
     }
-    found.extend((!layers.is_empty()).then(|| format!("layers ({})", layered::names(layers).join(", "))));
-    let mut summary = if found.is_empty() {
-        "Found no layers, so the rules keep only what holds today.".to_owned()
-    } else {
-        format!("Found {}.", found.join(" and "))
-    };
-    summary += &format!(" Inferred {}", words::count(draft.enforced, "rule"));
-    if draft.commented > 0 {
-        summary += &format!(", and commented out {} that the code breaks widely", draft.commented);
-    }
-    (draft.text, summary + ".\n")
+    (format!("{HEADER}{}{}", draft.refusing.text, draft.warning.text), draft.summary(layers))
 }

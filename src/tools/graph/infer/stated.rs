@@ -1,0 +1,78 @@
+//! What the team has said already: in architecture tests, with Spring Modulith, and in the build files.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use crate::build::{self, Declared};
+use crate::checks::boundaries::{has_production_package, scan};
+use crate::project::Project;
+use crate::source;
+use crate::tools::graph::code::Code;
+use crate::tools::graph::layers::Library;
+use crate::workspace::{Root, text};
+
+static WORDS: LazyLock<Words> =
+    LazyLock::new(|| serde_json::from_str(include_str!("stated.json")).expect("stated.json is read by the tests"));
+
+#[derive(Deserialize)]
+struct Words {
+    test_libraries: Vec<String>,
+    /// A test without any of these is about names or style, which no ban on an import contradicts.
+    about_dependencies: Vec<String>,
+}
+
+pub struct Stated<'a> {
+    root: &'a Root,
+    pub uses_modulith: bool,
+    /// The first test that says what may depend on what.
+    pub architecture_test: Option<&'a str>,
+    modules: Vec<Declared>,
+}
+
+impl<'a> Stated<'a> {
+    pub fn read(root: &'a Root, files: &'a [String], code: &Code) -> Self {
+        const MODULITH: &str = "org.springframework.modulith";
+        let project = Project::new(root.clone());
+        let read_test = |file: &'a String| {
+            let signs = scan::read(root, file, |text| {
+                let holds = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+                let holds_any = |words: &[String]| words.iter().any(|word| holds(word));
+                Ok((holds_any(&WORDS.test_libraries) && holds_any(&WORDS.about_dependencies), holds(MODULITH)))
+            });
+            signs.ok()?.map(|(has_rules, has_modulith)| (has_rules.then_some(file.as_str()), has_modulith))
+        };
+        let is_test = |file: &&String| source::is_source(file) && !has_production_package(file);
+        let tests: Vec<_> = files.par_iter().filter(is_test).filter_map(read_test).collect();
+        Self {
+            root,
+            uses_modulith: tests.iter().any(|(_, has_modulith)| *has_modulith)
+                || code.refers_to(MODULITH)
+                || build::declares_dependency(&project, "spring-modulith"),
+            architecture_test: tests.iter().find_map(|(with_rules, _)| *with_rules),
+            modules: build::declared_modules(&project),
+        }
+    }
+
+    fn module(&self, folder: &str) -> Option<&Declared> {
+        self.modules.iter().find(|module| module.folder == folder)
+    }
+
+    /// Both are the folders of build modules.
+    pub fn declares(&self, user: &str, used: &str) -> bool {
+        user != used && self.module(user).is_some_and(|module| module.needs.iter().any(|needed| needed == used))
+    }
+
+    /// Whether the module's own build file asks for `library`, and not just for its tests.
+    pub fn declares_library(&self, user: &str, library: &Library) -> bool {
+        let asks_for_it = |line: &str| {
+            // A version catalog spells `spring-context` as `libs.spring.context`.
+            let line = line.trim_start().to_lowercase().replace('.', "-");
+            let is_other = line.contains("test") || line.contains("-parent") || line.starts_with("//");
+            !is_other && library.artifacts.iter().any(|artifact| line.contains(artifact))
+        };
+        let scripts = self.module(user).into_iter().flat_map(|module| &module.scripts);
+        scripts.filter_map(|file| text::read(&self.root.dir.join(file)).ok()?).any(|it| it.lines().any(asks_for_it))
+    }
+}
