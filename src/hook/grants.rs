@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Mode, acts};
 use crate::claude::{EventKind, ToolCall};
 use crate::report::{Grant, Verdict};
-use crate::state::record;
+use crate::state::{Session, record};
 
+const FILE: &str = "grants.json";
 const MOST_KEPT: usize = 500;
 
 #[derive(Serialize, Deserialize)]
@@ -33,10 +34,11 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
             })?;
         }
         EventKind::AfterTool(call) | EventKind::ToolFailed(call) => {
-            if let Some(file) = file(context).ok().filter(|file| file.exists()) {
-                let call = id(context, call);
+            let (Ok(file), call) = (file(context), id(context, call)) else { return Ok(()) };
+            let is_answered = |request: &Request| !request.is_approved && request.call == call;
+            if record::read::<Vec<Request>>(&file).is_ok_and(|all| all.iter().any(is_answered)) {
                 record::update(&file, |all: &mut Vec<Request>| {
-                    all.iter_mut().for_each(|request| request.is_approved |= request.call == call);
+                    all.iter_mut().for_each(|request| request.is_approved |= is_answered(request));
                 })?;
             }
         }
@@ -50,12 +52,18 @@ pub fn honour(context: &Context<'_>, verdict: &mut Verdict) {
     if verdict.refusals.iter().all(|refusal| refusal.unless.is_none()) {
         return;
     }
-    let all = verdict.contain("new exemptions", |_| Ok(record::read::<Vec<Request>>(&file(context)?)?));
+    let all = verdict.contain("new exemptions", |_| Ok(of_all_sessions(context)?));
     let allows = |wanted: &Grant, Request { grant, is_approved, .. }: &Request| {
-        *is_approved && grant.includes(wanted) && (grant.target == wanted.target || !grant.target.exists())
+        *is_approved && grant.includes(wanted) && (grant.file == wanted.file || !grant.target.exists())
     };
     let is_void = |wanted: &Grant| all.as_ref().is_none_or(|all| all.iter().any(|request| allows(wanted, request)));
     verdict.refusals.retain(|refusal| !refusal.unless.as_ref().is_some_and(is_void));
+}
+
+/// Work stays owed across `/clear`, which starts another session. A record that is damaged allows nothing.
+fn of_all_sessions(context: &Context<'_>) -> io::Result<Vec<Request>> {
+    let read = |session: &Session| record::read::<Vec<Request>>(&session.file(FILE)).unwrap_or_default();
+    Ok(Session::all(&context.home.root)?.iter().flat_map(read).collect())
 }
 
 fn id(context: &Context<'_>, call: &ToolCall) -> Option<String> {
@@ -63,5 +71,5 @@ fn id(context: &Context<'_>, call: &ToolCall) -> Option<String> {
 }
 
 fn file(context: &Context<'_>) -> io::Result<PathBuf> {
-    Ok(context.session()?.file("grants.json"))
+    Ok(context.session()?.file(FILE))
 }

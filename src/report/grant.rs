@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 /// One exemption.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grant {
+    /// Relative to its project, and so the same in each worktree.
+    pub file: String,
     /// Absolute.
     pub target: PathBuf,
     pub reason: String,

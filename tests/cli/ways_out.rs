@@ -112,3 +112,18 @@ fn one_that_the_person_wrote_holds_nobody() {
     host.script(|| shop.write(INVOICE, &exempt().replace("{}", "{ int total; }"))).passes();
     host.stop().is_silent();
 }
+
+#[test]
+fn an_approval_outlasts_the_session_that_asked() {
+    let shop = Scratch::shop(&[]);
+    shop.host().prompt("Add invoices");
+    approve_write(&shop, &shop.host());
+    let next = shop.host().session("session-2");
+    next.send("SessionStart", &json!({"source": "clear"}));
+    next.prompt("Go on");
+    next.script(|| shop.write(INVOICE, SERVICE.replace("org.", "net.").as_str())).passes();
+    next.stop().is_silent();
+    next.prompt("Undo that");
+    next.script(|| shop.write(INVOICE, &exempt())).passes();
+    next.stop().is_silent();
+}

@@ -62,7 +62,7 @@ fn added(change: &Change, text: &str) -> Vec<Added> {
         let added = |Exemption { line, reason, covered_line, names }| Added {
             line,
             covered_line,
-            grant: Grant { target: change.target.clone(), reason, names },
+            grant: Grant { file: change.path.clone(), target: change.target.clone(), reason, names },
         };
         all.map(added).collect()
     };

@@ -1,9 +1,11 @@
 //! What a class is, by its annotations, its supertypes and its name.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::source::summary::simple_name;
 use crate::source::{self, Facts, is_capitalized, packages};
 
 /// The first that fits decides.
@@ -37,6 +39,12 @@ pub struct Signs {
     pub possible_endings: Vec<String>,
 }
 
+impl Signs {
+    fn is_imported(&self, facts: &Facts) -> bool {
+        self.imports.iter().any(|wanted| facts.references.iter().any(|it| packages::is_within(&it.name, wanted)))
+    }
+}
+
 #[derive(Default)]
 pub struct Class {
     pub kind: Option<Kind>,
@@ -48,27 +56,36 @@ pub struct Class {
 /// Of the file's first type.
 pub fn read(path: &str, text: &str, facts: &Facts) -> Class {
     let Some(name) = facts.types.first() else { return Class::default() };
-    let is_in_text = |word: &String| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-    let may_be = |signs: &Signs| {
-        let mut endings = signs.endings.iter().chain(&signs.possible_endings);
-        endings.any(|ending| name.ends_with(ending))
-            || signs.annotations.iter().chain(&signs.supertypes).chain(&signs.imports).any(is_in_text)
-    };
-    if !SIGNS.iter().any(may_be) {
+    if !may_have_kind(text, name, facts) {
         return Class::default();
     }
     let tokens = source::tokens(path, text);
     let Header { annotations, keyword, supertypes } = header(&tokens, name);
     let is_marked = |signs: &&Signs| {
-        let is_imported = |wanted: &String| facts.references.iter().any(|it| packages::is_within(&it.name, wanted));
         signs.annotations.iter().any(|wanted| annotations.contains(&wanted.as_str()))
             || signs.supertypes.iter().any(|ending| supertypes.iter().any(|supertype| supertype.ends_with(ending)))
-            || signs.imports.iter().any(is_imported)
+            || signs.is_imported(facts)
     };
     let is_named = |signs: &&Signs| signs.endings.iter().any(|ending| name.ends_with(ending));
     let kind = SIGNS.iter().find(is_marked).or_else(|| SIGNS.iter().find(is_named)).map(|signs| signs.kind);
     let types = tokens.iter().filter(|token| kind == Some(Kind::Controller) && is_capitalized(token));
     Class { kind, is_interface: keyword == "interface", named_types: types.map(ToString::to_string).collect() }
+}
+
+/// Spares most files a second reading.
+fn may_have_kind(text: &str, name: &str, facts: &Facts) -> bool {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '.';
+    let annotation = |at: usize| simple_name(text[at + 1..].split(|it| !is_in_name(it)).next().unwrap_or_default());
+    let marks = memchr::memchr_iter(b'@', text.as_bytes());
+    let annotations: BTreeSet<&str> = marks.map(annotation).collect();
+    SIGNS.iter().any(|signs| {
+        let is_brought_in =
+            |ending: &String| facts.references.iter().any(|it| it.name.ends_with(ending) || it.name.ends_with('*'));
+        signs.endings.iter().chain(&signs.possible_endings).any(|ending| name.ends_with(ending))
+            || signs.annotations.iter().any(|wanted| annotations.contains(wanted.as_str()))
+            || signs.supertypes.iter().any(is_brought_in)
+            || signs.is_imported(facts)
+    })
 }
 
 #[derive(Default)]
@@ -109,7 +126,7 @@ mod tests {
     fn a_class_is_told_by_its_own_header_or_else_by_its_name() {
         for (path, text, kind) in [
             ("A.java", "@RequestMapping({\"/a\"}) @a.b.RestController class A {}", Some(Kind::Controller)),
-            ("A.java", "interface A extends JpaRepository<B, Long> {}", Some(Kind::Repository)),
+            ("A.java", "import a.JpaRepository; interface A extends JpaRepository<B, Long> {}", Some(Kind::Repository)),
             ("A.java", "import org.apache.ibatis.annotations.*; interface A {}", Some(Kind::Repository)),
             ("A.java", "@Entity class GitRepository {}", Some(Kind::Entity)),
             ("A.java", "interface OrderDao {}", Some(Kind::Repository)),

@@ -47,7 +47,9 @@ pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Ado
 
 /// The baseline that accepts all that breaks `rules` today.
 pub fn baseline(root: &Root, rules: &str) -> Result<Baseline> {
-    let offenders = scan::survey(root, &parse(rules)?, &scan::own_files(root)?).offenders;
+    let (rules, mut files) = (parse(rules)?, scan::own_files(root)?);
+    files.retain(|file| rules.may_cover(file));
+    let offenders = scan::survey(root, &rules, &files).offenders;
     Ok(scan::compare(root, &Baseline::default(), &offenders).accepting_all())
 }
 

@@ -1,6 +1,6 @@
 //! What the code says about a proposed rule.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -9,6 +9,7 @@ use crate::checks::boundaries::{Rules, forbidden_references};
 use crate::report::words;
 use crate::source::summary::simple_name;
 use crate::tools::graph::code::{Code, File};
+use crate::tools::graph::kinds::Kind;
 
 /// So many classes of one sort that do the same follow a convention.
 const FEWEST_IN_CONVENTION: usize = 3;
@@ -25,12 +26,12 @@ pub fn weigh(code: &Code, proposal: &Proposal) -> Option<(Standing, String)> {
     let rules = Rules::parse(&proposal.lines.join("\n")).ok()?;
     let ban = rules.iter().next()?;
     let selected: Vec<&File> = code.files.iter().filter(|file| ban.selects(&file.path, &file.facts.package)).collect();
-    let ending = simple_name(ban.name).strip_prefix('*').filter(|ending| !ending.is_empty());
+    // No rule sees into a file's own package, but what a controller does there still shows the convention.
+    let ending = simple_name(ban.name).strip_prefix('*');
+    let is_banned = |file: &&File| ending.is_some_and(|it| file.is(Kind::Repository) && file.name().ends_with(it));
+    let repositories: HashSet<&str> = code.files.iter().filter(is_banned).map(File::name).collect();
     let breaks = |file: &&&File| {
-        // No rule sees into a file's own package, but what is done there still shows the convention.
-        let names_one =
-            |ending| !file.name().ends_with(ending) && file.class.named_types.iter().any(|it| it.ends_with(ending));
-        (ending.is_some_and(names_one) && !ban.name.ends_with("Controller"))
+        file.class.named_types.iter().any(|name| repositories.contains(name.as_str()))
             || !forbidden_references(&rules, &file.path, &file.facts).is_empty()
     };
     let breaking: Vec<&File> = selected.par_iter().filter(breaks).copied().collect();
