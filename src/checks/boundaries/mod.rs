@@ -8,12 +8,14 @@ pub mod baseline;
 mod check;
 mod coverage;
 mod extensions;
+mod marks;
 mod name;
 mod rules;
 pub mod scan;
 mod selector;
 #[cfg(test)]
 mod tests;
+mod unused;
 mod violation;
 
 pub use check::check;

@@ -6,12 +6,20 @@ use std::ops::Range;
 use super::bans::Bans;
 use super::rules::{PAGE, Rules};
 use crate::report::{Check, Finding, Position, Severity};
+use crate::source::exemptions;
 use crate::source::{Effort, Evidence, Facts, Language, Mention, Positions, Reference, Source, TooComplex};
 
 static FORBIDDEN: Check = Check {
     code: "forbidden-import",
     severity: Severity::Error,
     summary: "A source file refers to a name that a boundary rule forbids.",
+    page: PAGE,
+};
+
+static DISCOURAGED: Check = Check {
+    code: "discouraged-import",
+    severity: Severity::Warning,
+    summary: "A source file refers to a name that a rule under `# warn` advises against.",
     page: PAGE,
 };
 
@@ -31,14 +39,26 @@ pub struct Violation {
     pub reason: Option<String>,
     /// What `!` rules take out of this ban.
     pub allowed: Vec<String>,
+    warns: bool,
     span: Range<usize>,
     /// The length in bytes of the start of `name` that is its package.
     package_bytes: usize,
 }
 
+/// What the rules make of one file. Each list is in the order of the text.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Judgement {
+    pub violations: Vec<Violation>,
+    /// What breaks only rules under `# warn`.
+    pub advice: Vec<Violation>,
+    /// Where an exemption spared a reference.
+    pub exempted_lines: Vec<usize>,
+}
+
 impl Violation {
     pub fn finding(&self, path: &str, source: &str) -> Finding {
-        let finding = FORBIDDEN.at(path, self.position, self.message()).under(&self.rule_text);
+        let check = if self.warns { &DISCOURAGED } else { &FORBIDDEN };
+        let finding = check.at(path, self.position, self.message()).under(&self.rule_text);
         match self.excerpt(source) {
             Some((line, width)) => finding.with_excerpt(line, width),
             None => finding,
@@ -59,7 +79,8 @@ impl Violation {
     fn message(&self) -> String {
         let Self { name, rule_line, rule_text, .. } = self;
         let file = self.rule_file.trim_start_matches(".claude/");
-        let mut message = format!("`{name}` is forbidden here by {file}:{rule_line} (`{rule_text}`)");
+        let standing = if self.warns { "discouraged" } else { "forbidden" };
+        let mut message = format!("`{name}` is {standing} here by {file}:{rule_line} (`{rule_text}`)");
         if let Some(reason) = &self.reason {
             message += &format!(": {}", reason.trim_end_matches('.'));
         }
@@ -88,14 +109,18 @@ impl Violation {
 
 /// Every forbidden reference in the file at the root-relative `path`, in the order of the text.
 pub fn violations(rules: &Rules, path: &str, source: &str) -> Result<Vec<Violation>, TooComplex> {
-    let Some(file) = Source::open(path, source) else { return Ok(Vec::new()) };
+    Ok(judge(rules, path, source)?.violations)
+}
+
+pub(super) fn judge(rules: &Rules, path: &str, source: &str) -> Result<Judgement, TooComplex> {
+    let Some(file) = Source::open(path, source) else { return Ok(Judgement::default()) };
     let selecting = rules.selecting(path, &file.package);
     let mut bans = Bans::new(&selecting, &file.package, file.language);
     bans.narrow_to(&file);
     if bans.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Judgement::default());
     }
-    collect(&bans, &file, source, Effort::Seeking(&bans.last_words()))
+    collect(&bans, &file, path, source, Effort::Seeking(&bans.last_words()))
 }
 
 /// The references among `facts` that break a rule. Without the text, a name that only a wildcard brings in is not seen.
@@ -108,36 +133,50 @@ pub fn forbidden_references<'a>(rules: &Rules, path: &str, facts: &'a Facts) -> 
         let package_len = reference.package.split_terminator(language.separator()).count();
         let mention =
             Mention { segments: &segments, package_len, name_len: segments.len(), evidence: Evidence::Written };
-        bans.broken_by(mention).is_some()
+        bans.broken_by(mention).is_some_and(|(ban, _)| !ban.rule.warns)
     };
     facts.references.iter().filter(is_forbidden).collect()
 }
 
-pub(super) fn collect(bans: &Bans, file: &Source, text: &str, effort: Effort) -> Result<Vec<Violation>, TooComplex> {
+pub(super) fn collect(
+    bans: &Bans,
+    file: &Source,
+    path: &str,
+    text: &str,
+    effort: Effort,
+) -> Result<Judgement, TooComplex> {
     let found = file.find(effort, |mention| {
         let (ban, len) = bans.broken_by(mention)?;
         Some((ban, spell(file, mention, len), mention.evidence))
     })?;
     let mut positions = Positions::new(text);
     let mut reported = HashSet::new();
-    let mut violations = Vec::new();
+    let mut judgement = Judgement::default();
+    let exemptions = if found.picked.is_empty() { Vec::new() } else { exemptions::read(path, text) };
     for (span, (ban, (name, package_bytes), evidence)) in found.picked {
+        let position = positions.advance_to(span.start);
+        if exemptions::covering(&exemptions, position.line).is_some() {
+            judgement.exempted_lines.push(position.line);
+            continue;
+        }
         // Like an import, a name that a wildcard brings in is one fault, however often it is used.
         if reported.insert(name.clone()) || evidence == Evidence::Written {
-            violations.push(Violation {
+            let list = if ban.rule.warns { &mut judgement.advice } else { &mut judgement.violations };
+            list.push(Violation {
                 name,
-                position: positions.advance_to(span.start),
+                position,
                 rule_file: ban.rule.file,
                 rule_line: ban.rule.line,
                 rule_text: ban.rule.text.to_owned(),
                 reason: ban.rule.reason.map(str::to_owned),
                 allowed: bans.allowed_despite(ban),
+                warns: ban.rule.warns,
                 span,
                 package_bytes,
             });
         }
     }
-    Ok(violations)
+    Ok(judgement)
 }
 
 /// The first `len` segments as one name, and the length in bytes of its package.
@@ -163,15 +202,15 @@ pub(super) fn once_each(mut violations: Vec<Violation>) -> Vec<Violation> {
     violations
 }
 
-/// Those of `added` that the text `before` did not have at `path`.
+/// Those of `added`, which all refuse or all advise, that the text `before` did not have at `path`.
 pub fn without_legacy(
     rules: &Rules,
     mut added: Vec<Violation>,
     path: &str,
     before: &str,
 ) -> Result<Vec<Violation>, TooComplex> {
-    let Some(old) = Source::open(path, before) else { return Ok(added) };
-    let legacy = legacy_names(rules, path, &old, &added)?;
+    let Some(old) = Source::open(path, before).filter(|_| !added.is_empty()) else { return Ok(added) };
+    let legacy = legacy_names(rules, path, &old, before, &added)?;
     let owners: HashSet<&str> = legacy.iter().flat_map(|(name, package)| with_owners(name, *package)).collect();
     let names: HashSet<&str> = legacy.iter().map(|(name, _)| name.as_str()).collect();
     // A type and its members are one dependency, whichever of them came first; two members are two.
@@ -186,6 +225,7 @@ fn legacy_names(
     rules: &Rules,
     path: &str,
     old: &Source,
+    text: &str,
     now: &[Violation],
 ) -> Result<Vec<(String, usize)>, TooComplex> {
     let selecting = rules.selecting(path, &old.package);
@@ -193,16 +233,21 @@ fn legacy_names(
     let mut words: Vec<&str> = now.iter().flat_map(|violation| violation.name.split(['.', ':'])).collect();
     words.sort_unstable();
     words.dedup();
+    let is_advice = now.iter().all(|violation| violation.warns);
     let found = old.find(Effort::Seeking(&words), |mention| {
         // Whether a name under a wildcard exists is settled: the new text imports it or a ban names it.
-        let (_, len) = bans.broken_by(Mention { evidence: Evidence::Written, ..mention })?;
+        let (ban, len) = bans.broken_by(Mention { evidence: Evidence::Written, ..mention })?;
         let adds_to_import = match mention.evidence {
             Evidence::Written => true,
             Evidence::Imported(supplied) | Evidence::Guessed(supplied) => len > supplied,
         };
-        adds_to_import.then(|| spell(old, mention, len))
+        // What was only advised against where the file was is no licence where it is forbidden.
+        (adds_to_import && (is_advice || !ban.rule.warns)).then(|| spell(old, mention, len))
     })?;
-    Ok(found.picked.into_iter().map(|(_, spelled)| spelled).collect())
+    // An exempted reference was no violation, so it is a new one once its comment is gone.
+    let (exemptions, mut positions) = (exemptions::read(path, text), Positions::new(text));
+    let mut is_exempt = |start: usize| exemptions::covering(&exemptions, positions.advance_to(start).line).is_some();
+    Ok(found.picked.into_iter().filter(|(span, _)| !is_exempt(span.start)).map(|(_, spelled)| spelled).collect())
 }
 
 /// A name, and the types that it is a member of.
