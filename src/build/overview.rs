@@ -9,7 +9,7 @@ use super::model::{self, Module, Scope};
 use super::tool::Build;
 use crate::policy::Policy;
 use crate::project::Project;
-use crate::workspace::text;
+use crate::workspace::{Root, path, text};
 
 #[derive(Debug)]
 pub struct Description {
@@ -88,6 +88,33 @@ pub fn declared_modules(project: &Project) -> Vec<Declared> {
         Some(modules.iter().map(declared).collect())
     };
     ask(project, of_build).unwrap_or_default()
+}
+
+/// By root-relative paths.
+#[derive(Default)]
+pub struct Layout {
+    /// Each module's folder, with those of the modules that it surely needs.
+    pub modules: Vec<(String, Vec<String>)>,
+    /// The modules' build files, and those at the root even if they are missing.
+    pub scripts: Vec<String>,
+}
+
+pub fn layout(root: &Root) -> Layout {
+    const BESIDE: [&str; 2] = ["gradle/libs.versions.toml", "gradle.properties"];
+    let at_root = [Tool::Maven, Tool::Gradle].into_iter().flat_map(|tool| tool.defaults().root_files.clone());
+    let mut layout = Layout { scripts: at_root.collect(), ..Layout::default() };
+    for build in Build::all(root, &Policy::default()) {
+        let (model, place) = (build.model(), |file: &str| path::join(&build.folder, file));
+        for (at, module) in model.modules.iter().enumerate() {
+            let needed = model.with_needs(at).into_iter().filter(|other| *other != at && !model.is_partial);
+            layout.modules.push((place(&module.folder), needed.map(|other| place(&model.modules[other].folder)).collect()));
+            layout.scripts.extend(module.scripts.iter().map(|script| place(script)));
+        }
+        layout.scripts.extend(BESIDE.into_iter().filter(|_| build.tool == Tool::Gradle).map(place));
+    }
+    layout.scripts.sort_unstable();
+    layout.scripts.dedup();
+    layout
 }
 
 pub fn has_formatter(project: &Project) -> bool {

@@ -10,6 +10,7 @@ pub mod protected;
 pub mod schema;
 pub mod skills;
 pub mod specs;
+pub mod stated;
 pub mod territory;
 #[cfg(test)]
 mod trial;

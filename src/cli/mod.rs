@@ -19,6 +19,7 @@ mod index;
 mod init;
 mod man;
 mod output;
+mod rules;
 mod schema;
 mod stdin;
 mod targets;
@@ -48,6 +49,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
     Check(check::Args),
+    Rules(rules::Args),
     Schema(schema::Args),
     Guard(guard::Args),
     Tests(tests::Args),
@@ -115,6 +117,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(&args),
         Command::Demo => demo::run(),
         Command::Check(args) => check::run(&args),
+        Command::Rules(args) => rules::run(&args),
         Command::Schema(args) => schema::run(&args),
         Command::Guard(args) => guard::run(&args),
         Command::Tests(args) => tests::run(&args),

@@ -38,9 +38,11 @@ pub const CHECKS: &[Row] = &[
     Row { name: "specs",        when: &[Before, Sweep],        modes: &[Guard],        check: checks::specs::check },
     Row { name: "boundaries",   when: &[Before, After, Sweep], modes: &[Check, Guard], check: checks::boundaries::check },
     Row { name: "exemptions",   when: &[Before, Sweep],        modes: &[Guard],        check: checks::exemptions::check },
+    Row { name: "stated rules", when: &[Before, After, Sweep], modes: &[Check, Guard], check: checks::stated::check },
     Row { name: "schema",       when: &[Before, After, Stop],  modes: &[Schema],       check: checks::schema::check },
     Row { name: "compose",      when: &[Stop],                 modes: &[],             check: checks::compose::check },
     Row { name: "test changes", when: &[Stop],                 modes: &[Tests],        check: checks::weakening::check },
+    Row { name: "rule changes", when: &[Stop],                 modes: &[Guard],        check: checks::stated::weakening::check },
 ];
 
 /// Work with effects, which sees what the checks have said.

@@ -43,6 +43,10 @@ pub fn load_quickly(root: &Root) -> io::Result<Index> {
     load_within(root, MOST_OUTDATED)
 }
 
+pub fn paths(root: &Root) -> Vec<String> {
+    sources(root).into_iter().map(|seen| seen.path).collect()
+}
+
 fn load_within(root: &Root, most_outdated: usize) -> io::Result<Index> {
     let (opened, sources) = rayon::join(|| Shelf::open::<Vec<Card<Head>>>(root, NAME), || sources(root));
     let (shelf, stored) = opened?;

@@ -3,12 +3,15 @@
 mod in_force;
 pub mod index;
 mod personal;
+pub mod stated;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
 use crate::checks::boundaries::Rules;
+use crate::checks::stated::Stated;
+use crate::source::index::Index;
 use crate::policy::{self, Policy, Version};
 use crate::report::{Finding, Position};
 use crate::workspace::{Checkout, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, Root, env, path, text};
@@ -21,6 +24,7 @@ pub struct Project {
     policy: OnceLock<Loaded<Policy>>,
     personal_policy: OnceLock<Loaded<Option<Policy>>>,
     rules: OnceLock<Loaded<Rules>>,
+    stated: OnceLock<Option<(Index, Stated)>>,
     /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
     is_enforcing: bool,
     stand_in_policy: OnceLock<Policy>,
@@ -37,6 +41,7 @@ impl Project {
             policy,
             personal_policy,
             rules,
+            stated: OnceLock::new(),
             is_enforcing: false,
             stand_in_policy,
             stand_in_rules,

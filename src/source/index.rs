@@ -11,6 +11,7 @@ use crate::workspace::store::short_digest;
 
 pub const ARCHUNIT: &str = "com.tngtech.archunit";
 pub const MODULITH: &str = "org.springframework.modulith";
+const DECLARING: [&str; 6] = ["ApplicationModule", "ApplicationModules", "NamedInterface", "Modulith", "Modulithic", "SpringBootApplication"];
 
 /// A place in [`Index::files`].
 pub type FileId = usize;
@@ -60,12 +61,12 @@ impl Head {
         }
         mentions.sort_unstable();
         mentions.dedup();
-        let is_tool = |name: &String| [ARCHUNIT, MODULITH].iter().any(|tool| name.starts_with(tool));
+        let uses_archunit = full.iter().any(|name| name.starts_with(ARCHUNIT));
         Self {
             package: summary.package.clone(),
             names: names.map(|name| name + " ").collect(),
             mentions,
-            may_state_rules: full.iter().any(is_tool) || summary.words.has("SpringBootApplication"),
+            may_state_rules: uses_archunit || summary.words.iter().any(|word| DECLARING.contains(&word)),
         }
     }
 }

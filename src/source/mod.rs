@@ -1,6 +1,7 @@
 //! Text to facts, for Java, Kotlin and Rust. Nothing here reads the disk or knows a rule.
 
 pub mod exemptions;
+pub mod compiled;
 mod facts;
 mod file;
 pub mod fingerprint;
@@ -8,6 +9,7 @@ pub mod index;
 pub mod jvm;
 pub mod packages;
 mod rust;
+pub mod script;
 pub mod summary;
 
 pub use facts::{Facts, Reference, facts, is_source, package_of};

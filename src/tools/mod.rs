@@ -6,4 +6,5 @@ pub mod demo;
 pub mod doctor;
 pub mod graph;
 pub mod kit;
+pub mod rules;
 pub mod setup;

@@ -16,7 +16,7 @@ use self::escapes::Unescaped;
 use self::lexer::Lexer;
 use self::outline::{Chain, Outline};
 use self::resolve::Resolver;
-pub use self::resolve::is_kotlin_default;
+pub use self::resolve::{is_kotlin_default, is_usual_root};
 pub use self::scope::MAX_PARSE_SECONDS;
 use self::scope::Scopes;
 pub(super) use self::scope::parse;

@@ -144,10 +144,14 @@ impl<'a> Resolver<'a> {
             None if self.is_java => return None,
             Some(at) if at > 0 && !is_constant(words[at]) => Evidence::Written,
             _ if words.len() < 3 => return None,
-            _ if words[0] == self.own_root || KNOWN.roots.contains(&words[0]) => Evidence::Written,
+            _ if words[0] == self.own_root || is_usual_root(words[0]) => Evidence::Written,
             _ => Evidence::Guessed(1),
         };
         let package_len = package_len(words);
         Some(Mention { segments: words, package_len, name_len: package_len + 1, evidence })
     }
+}
+
+pub fn is_usual_root(word: &str) -> bool {
+    KNOWN.roots.contains(&word)
 }
