@@ -107,7 +107,9 @@ pub fn layout(root: &Root) -> Layout {
         let (model, place) = (build.model(), |file: &str| path::join(&build.folder, file));
         for (at, module) in model.modules.iter().enumerate() {
             let needed = model.with_needs(at).into_iter().filter(|other| *other != at && !model.is_partial);
-            layout.modules.push((place(&module.folder), needed.map(|other| place(&model.modules[other].folder)).collect()));
+            layout
+                .modules
+                .push((place(&module.folder), needed.map(|other| place(&model.modules[other].folder)).collect()));
             layout.scripts.extend(module.scripts.iter().map(|script| place(script)));
         }
         layout.scripts.extend(BESIDE.into_iter().filter(|_| build.tool == Tool::Gradle).map(place));

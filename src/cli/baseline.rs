@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let project = targets::here()?;
     let rules = project.rules().map_err(|faults| unreadable("the rules cannot be read", faults))?;
-    ensure!(!rules.is_empty(), "there are no boundary rules here: run `archhook init` first");
+    ensure!(!project.has_no_rules(), "there are no boundary rules here: run `archhook init` first");
     let stored = text::read(&project.root.guard_file(BASELINE_FILE)).context(BASELINE_FILE)?;
     let unseen = Unseen::in_project(&project.root);
     ensure!(stored.is_some() || !unseen.holds(BASELINE_FILE), "{BASELINE_FILE} is not checked out, so it is unchanged");
@@ -36,7 +36,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let old = Baseline::parse_merged(stored.as_deref().unwrap_or_default())
         .map_err(|faults| unreadable("nothing was changed; repair or delete the baseline", &faults))?;
 
-    let survey = scan::survey(&project.root, rules, &scan::own_files(&project.root)?);
+    let survey = scan::survey(&project, rules, &scan::own_files(&project.root)?);
     let unchecked: HashSet<&str> = survey.unchecked.iter().map(|fault| fault.path.as_str()).collect();
     let is_hidden = |file: &str| unchecked.contains(file) || unseen.holds(file);
     let mut comparison =

@@ -11,9 +11,9 @@ use std::sync::{Mutex, OnceLock};
 
 use crate::checks::boundaries::Rules;
 use crate::checks::stated::Stated;
-use crate::source::index::Index;
 use crate::policy::{self, Policy, Version};
 use crate::report::{Finding, Position};
+use crate::source::index::Index;
 use crate::workspace::{Checkout, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, Root, env, path, text};
 
 /// A guard file's content, or why it cannot be read.

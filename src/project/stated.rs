@@ -35,15 +35,28 @@ struct Kept {
 }
 
 pub fn mentions_a_tool(text: &str) -> bool {
-    [ARCHUNIT, "ApplicationModule", "NamedInterface", "Modulith"].iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+    [ARCHUNIT, "ApplicationModule", "NamedInterface", "Modulith"]
+        .iter()
+        .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
 }
 
 impl Project {
+    /// Neither in its rules file nor in its code.
+    pub fn has_no_rules(&self) -> bool {
+        let enforces_some = |(_, stated): (_, &Stated)| stated.rules.iter().any(|rule| rule.body.is_ok());
+        self.rules().is_ok_and(|rules| rules.is_empty())
+            && !self.stated(&[]).is_ok_and(|found| found.is_some_and(enforces_some))
+    }
+
     /// With the index. `None` if the project states none, and none of `changes` is about to.
     pub fn stated(&self, changes: &[Change]) -> io::Result<Option<(&Index, &Stated)>> {
         if self.stated.get().is_none() {
-            let is_rule = |it: &Change| is_indexed(&it.path) && build::is_test(&it.path) && it.after().text().is_ok_and(|it| it.is_some_and(mentions_a_tool));
-            let found = may_state(&self.root, || changes.iter().any(is_rule))?;
+            let is_rule = |it: &Change| {
+                is_indexed(&it.path)
+                    && build::is_test(&it.path)
+                    && it.after().text().is_ok_and(|it| it.is_some_and(mentions_a_tool))
+            };
+            let found = may_state(&self.root, self.is_enforcing, || changes.iter().any(is_rule))?;
             let load = || if self.is_enforcing { index::load_quickly(&self.root) } else { index::load(&self.root) };
             self.stated.set(found.then(|| with_rules(&self.root, load()?)).transpose()?).ok();
         }
@@ -63,20 +76,33 @@ fn are_unchanged(root: &Root, marks: &Marks) -> bool {
     marks.iter().all(|(file, known)| mark(root, file) == *known)
 }
 
-fn may_state(root: &Root, is_about_to: impl Fn() -> bool) -> io::Result<bool> {
+/// A person's command looks afresh, and stores nothing.
+fn may_state(root: &Root, is_hook: bool, is_about_to: impl Fn() -> bool) -> io::Result<bool> {
     let (shelf, kept) = Shelf::open::<Signs>(root, "signs")?;
-    if let Some(Signs { found, .. }) = kept.filter(|it| are_unchanged(root, &it.watched) && (it.found || !is_about_to())) {
+    if let Some(Signs { found, .. }) =
+        kept.filter(|it| is_hook && are_unchanged(root, &it.watched) && (it.found || !is_about_to()))
+    {
         return Ok(found);
     }
     let scripts = build::layout(root).scripts;
     let moves = root.checkout.iter().map(|checkout| checkout.git_dir.join("logs/HEAD").display().to_string());
     let watched = marks(root, scripts.iter().cloned().chain(moves));
     let read = |file: &String| text::read(&root.dir.join(file)).ok().flatten().unwrap_or_default();
-    let is_hinted = |file: &String| build::is_test(file) && file.split_once("src/").is_some_and(|(_, inside)| HINTS.iter().any(|hint| inside.to_lowercase().contains(hint)));
-    let found = scripts.iter().map(|file| read(file).to_lowercase()).any(|text| text.contains("archunit") || text.contains("modulith"))
+    let is_hinted = |file: &String| {
+        build::is_test(file)
+            && file
+                .split_once("src/")
+                .is_some_and(|(_, inside)| HINTS.iter().any(|hint| inside.to_lowercase().contains(hint)))
+    };
+    let found = scripts
+        .iter()
+        .map(|file| read(file).to_lowercase())
+        .any(|text| text.contains("archunit") || text.contains("modulith"))
         || is_about_to()
         || index::paths(root).into_iter().filter(is_hinted).any(|file| mentions_a_tool(&read(&file)));
-    shelf.replace(&Signs { watched, found }, &[]).ok();
+    if is_hook {
+        shelf.replace(&Signs { watched, found }, &[]).ok();
+    }
     Ok(found)
 }
 

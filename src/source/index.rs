@@ -11,7 +11,8 @@ use crate::workspace::store::short_digest;
 
 pub const ARCHUNIT: &str = "com.tngtech.archunit";
 pub const MODULITH: &str = "org.springframework.modulith";
-const DECLARING: [&str; 6] = ["ApplicationModule", "ApplicationModules", "NamedInterface", "Modulith", "Modulithic", "SpringBootApplication"];
+const DECLARING: [&str; 6] =
+    ["ApplicationModule", "ApplicationModules", "NamedInterface", "Modulith", "Modulithic", "SpringBootApplication"];
 
 /// A place in [`Index::files`].
 pub type FileId = usize;

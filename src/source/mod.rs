@@ -1,7 +1,7 @@
 //! Text to facts, for Java, Kotlin and Rust. Nothing here reads the disk or knows a rule.
 
-pub mod exemptions;
 pub mod compiled;
+pub mod exemptions;
 mod facts;
 mod file;
 pub mod fingerprint;

@@ -1,6 +1,6 @@
 //! A project's files as they are, held to its rules and its baseline.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -10,6 +10,7 @@ pub use super::coverage::{Coverage, coverage};
 use super::violation::{Judgement, judge, once_each};
 use super::{Rules, Violation, unused};
 use crate::change::Change;
+use crate::checks::stated::survey::{self, Broken};
 use crate::project::{Loaded, Project};
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::{TooComplex, is_source};
@@ -70,7 +71,7 @@ pub fn scan(project: &Project, targets: &[String]) -> Result<Scan> {
         scan.add(&Project::new(Root::at(&project.root.dir.join(folder))), folder, inside, true);
     }
     scan.add(project, "", &sources, targets.iter().any(String::is_empty));
-    if nested.is_empty() && project.rules().is_ok_and(Rules::is_empty) {
+    if nested.is_empty() && project.has_no_rules() {
         let message = "no rules, so nothing was checked: run `archhook init`";
         scan.findings.push(NO_RULES.at(RULES_FILE, Position::START, message));
     }
@@ -136,7 +137,7 @@ impl Scan {
     fn of(project: &Project, sources: &[String], is_whole: bool) -> Loaded<Self> {
         let rules = project.rules().map_err(<[_]>::to_vec)?;
         let baseline = baseline(project)?;
-        let Survey { offenders, warnings, unchecked, files } = survey(&project.root, rules, sources);
+        let Survey { offenders, warnings, unchecked, files } = survey(project, rules, sources);
         let comparison = compare(&project.root, &baseline, &offenders);
         let finding = |(file, violation): &(&Offender, &Violation)| violation.finding(&file.path, &file.text);
         let mut findings: Vec<_> = comparison.new.iter().map(finding).collect();
@@ -165,16 +166,25 @@ pub struct Survey {
     pub files: usize,
 }
 
-pub fn survey(root: &Root, rules: &Rules, sources: &[String]) -> Survey {
+pub fn survey(project: &Project, rules: &Rules, sources: &[String]) -> Survey {
+    let root = &project.root;
     // A file that no rule covers may still hold an exemption.
     let all: Vec<_> = sources.iter().filter(|file| is_source(file)).collect();
-    let check = |file: &&String| read(root, file, |text| examine(rules, file, text)).transpose();
+    let (broken, fault) = match project.stated(&[]) {
+        Ok(stated) => {
+            (stated.map(|(index, stated)| survey::survey(root, index, stated, &all)).unwrap_or_default(), None)
+        }
+        Err(cause) => (BTreeMap::new(), Some(unchecked(".", &format!("the team's own rules: {cause}")))),
+    };
+    let check =
+        |file: &&String| read(root, file, |text| examine(rules, broken.get(file.as_str()), file, text)).transpose();
     let results: Vec<_> = match &all[..] {
         // Starting threads costs more than one file does.
         [only] => check(only).into_iter().collect(),
         _ => all.par_iter().filter_map(check).collect(),
     };
-    let mut survey = Survey { files: all.iter().filter(|file| rules.may_cover(file)).count(), ..Survey::default() };
+    let files = all.iter().filter(|file| rules.may_cover(file) || broken.contains_key(file.as_str())).count();
+    let mut survey = Survey { files, unchecked: fault.into_iter().collect(), ..Survey::default() };
     for result in results {
         match result {
             Ok((offender, warnings)) => {
@@ -187,8 +197,19 @@ pub fn survey(root: &Root, rules: &Rules, sources: &[String]) -> Survey {
     survey
 }
 
-fn examine(rules: &Rules, file: &str, text: &str) -> Result<(Option<Offender>, Vec<Finding>), TooComplex> {
-    let judgement = if rules.may_cover(file) { judge(rules, file, text)? } else { Judgement::default() };
+fn examine(
+    rules: &Rules,
+    broken: Option<&Broken>,
+    file: &str,
+    text: &str,
+) -> Result<(Option<Offender>, Vec<Finding>), TooComplex> {
+    let mut judgement = if rules.may_cover(file) { judge(rules, file, text)? } else { Judgement::default() };
+    if let Some(Broken { findings, exempted_lines }) = broken {
+        judgement.exempted_lines.extend(exempted_lines);
+        judgement
+            .violations
+            .extend(findings.clone().into_iter().map(|(name, finding)| Violation::stated(name, finding)));
+    }
     let mut warnings = unused::exemptions(file, text, &judgement.exempted_lines);
     warnings.extend(once_each(judgement.advice).iter().map(|advice| advice.finding(file, text)));
     Ok((Offender::of(file, text, judgement.violations), warnings))

@@ -40,6 +40,8 @@ pub struct Violation {
     /// What `!` rules take out of this ban.
     pub allowed: Vec<String>,
     warns: bool,
+    /// For a rule of the team's own, which words its own finding.
+    stated: Option<Box<Finding>>,
     span: Range<usize>,
     /// The length in bytes of the start of `name` that is its package.
     package_bytes: usize,
@@ -56,7 +58,33 @@ pub(super) struct Judgement {
 }
 
 impl Violation {
+    /// So that the baseline can hold it. `name` has no dot or colon, and so no owner.
+    pub(super) fn stated(name: String, finding: Finding) -> Self {
+        let (position, stated, (rule_text, reason, allowed)) =
+            (finding.position, Some(Box::new(finding)), Default::default());
+        Self {
+            name,
+            position,
+            rule_file: "",
+            rule_line: 0,
+            rule_text,
+            reason,
+            allowed,
+            warns: false,
+            stated,
+            span: 0..0,
+            package_bytes: 0,
+        }
+    }
+
     pub fn finding(&self, path: &str, source: &str) -> Finding {
+        if let Some(stated) = &self.stated {
+            let line = source.lines().nth(self.position.line - 1).filter(|line| line.len() < MAX_EXCERPT_REACH);
+            let Some(line) = line else { return (**stated).clone() };
+            let position =
+                Position { column: line.chars().take_while(|it| it.is_whitespace()).count() + 1, ..self.position };
+            return Finding { position, ..(**stated).clone() }.with_excerpt(line, line.trim().chars().count());
+        }
         let check = if self.warns { &DISCOURAGED } else { &FORBIDDEN };
         let finding = check.at(path, self.position, self.message()).under(&self.rule_text);
         match self.excerpt(source) {
@@ -171,6 +199,7 @@ pub(super) fn collect(
                 reason: ban.rule.reason.map(str::to_owned),
                 allowed: bans.allowed_despite(ban),
                 warns: ban.rule.warns,
+                stated: None,
                 span,
                 package_bytes,
             });

@@ -32,7 +32,8 @@ pub struct Sides<'a> {
 impl Sides<'_> {
     pub fn added(&self, edits: &[Edit<'_>]) -> Vec<Violation> {
         let (now, then) = (Judge::new(self.stated, self.after), Judge::new(self.stated, self.before));
-        let formers: HashMap<&str, &str> = edits.iter().filter_map(|edit| Some((edit.path, edit.former.as_deref()?))).collect();
+        let formers: HashMap<&str, &str> =
+            edits.iter().filter_map(|edit| Some((edit.path, edit.former.as_deref()?))).collect();
         let changed = edits.iter().filter_map(|edit| self.after.index.find(edit.path));
         let files: Vec<FileId> = changed.chain(self.users(edits)).collect::<BTreeSet<_>>().into_iter().collect();
         let in_file = |file: &FileId| {
@@ -41,8 +42,10 @@ impl Sides<'_> {
                 return Vec::new();
             }
             let earlier = self.before.index.find(formers.get(path).unwrap_or(&path));
-            let mut old: Vec<_> = earlier.into_iter().flat_map(|file| then.violations(file)).map(|it| self.key(&it)).collect();
-            let is_frozen = |it: &Violation| self.stated.rules[it.rule].body.as_ref().is_ok_and(|body| body.frozen.is_some());
+            let mut old: Vec<_> =
+                earlier.into_iter().flat_map(|file| then.violations(file)).map(|it| self.key(&it)).collect();
+            let is_frozen =
+                |it: &Violation| self.stated.rules[it.rule].body.as_ref().is_ok_and(|body| body.frozen.is_some());
             found.retain(|it| match old.iter().position(|key| *key == self.key(it)) {
                 // The store counts each.
                 Some(at) if is_frozen(it) => {
@@ -65,7 +68,11 @@ impl Sides<'_> {
     fn key(&self, violation: &Violation) -> (usize, String, String) {
         let is_frozen = self.stated.rules[violation.rule].body.as_ref().is_ok_and(|body| body.frozen.is_some());
         let nested = violation.class.split_once('$').map_or("", |(_, nested)| nested.trim_matches(char::is_numeric));
-        let place = if violation.target.is_empty() || is_frozen { format!("{nested}.{}", violation.member) } else { String::new() };
+        let place = if violation.target.is_empty() || is_frozen {
+            format!("{nested}.{}", violation.member)
+        } else {
+            String::new()
+        };
         (violation.rule, place, violation.target.clone())
     }
 
@@ -92,17 +99,31 @@ impl Sides<'_> {
     fn emptied(&self, now: &Judge<'_>, then: &Judge<'_>, edits: &[Edit<'_>]) -> Vec<Violation> {
         // A file may be deleted before the one that replaces it is written.
         let counts = |edit: &&Edit<'_>| !self.is_proposed || self.after.index.find(edit.path).is_some();
-        let is_reshaped = |edit: &&Edit<'_>| headers(self.before.index, edit.path) != headers(self.after.index, edit.path);
-        let reshaped: Vec<FileId> = edits.iter().filter(counts).filter(is_reshaped).filter_map(|it| self.before.index.find(it.path)).collect();
+        let is_reshaped =
+            |edit: &&Edit<'_>| headers(self.before.index, edit.path) != headers(self.after.index, edit.path);
+        let reshaped: Vec<FileId> =
+            edits.iter().filter(counts).filter(is_reshaped).filter_map(|it| self.before.index.find(it.path)).collect();
         let mut found = Vec::new();
         for ((rule, after, clause), (_, before, _)) in now.needing_subjects().zip(then.needing_subjects()) {
-            let Some(last) = reshaped.iter().find(|file| selects(before, clause, **file) == Truth::Yes) else { continue };
+            let Some(last) = reshaped.iter().find(|file| selects(before, clause, **file) == Truth::Yes) else {
+                continue;
+            };
             let (path, index) = (self.before.path(*last), self.after.index);
             let files = index.find(path).into_iter().chain(0..index.files().len());
             if Truth::any(files.map(|file| selects(after, clause, file))) == Truth::No {
                 let (class, member, target, edge) = Default::default();
                 let what = "taking away the last class that it selects".into();
-                found.push(Violation { rule, path: path.to_owned(), line: 1, class, member, target, what, says: clause.says.clone(), edge });
+                found.push(Violation {
+                    rule,
+                    path: path.to_owned(),
+                    line: 1,
+                    class,
+                    member,
+                    target,
+                    what,
+                    says: clause.says.clone(),
+                    edge,
+                });
             }
         }
         found
@@ -133,7 +154,12 @@ fn headers(index: &Index, path: &str) -> String {
     let Some(summary) = index.find(path).map(|file| index.summary(file)) else { return String::new() };
     let full = |name: &str| imported_as(summary, name).unwrap_or(name).to_owned();
     let header = |it: &Type| {
-        let names: Vec<String> = it.annotations.iter().map(|it| full(&it.name)).chain(it.supertypes.iter().map(|it| full(&it.name))).collect();
+        let names: Vec<String> = it
+            .annotations
+            .iter()
+            .map(|it| full(&it.name))
+            .chain(it.supertypes.iter().map(|it| full(&it.name)))
+            .collect();
         format!("{} {:?}", summary.package, (&it.name, it.kind, it.modifiers, names))
     };
     summary.types.iter().map(header).collect()
@@ -141,6 +167,9 @@ fn headers(index: &Index, path: &str) -> String {
 
 /// Whether a type of `user` extends one of `base`, or is annotated with one.
 fn builds_on(user: &Summary, base: &Summary) -> bool {
-    let mut names = user.types.iter().flat_map(|it| it.supertypes.iter().map(|it| &it.name).chain(it.annotations.iter().map(|it| &it.name)));
+    let mut names = user
+        .types
+        .iter()
+        .flat_map(|it| it.supertypes.iter().map(|it| &it.name).chain(it.annotations.iter().map(|it| &it.name)));
     names.any(|name| name.split('.').any(|part| base.top_level.iter().any(|top| top == part)))
 }

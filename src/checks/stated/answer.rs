@@ -60,7 +60,9 @@ impl Asker<'_> {
             Test::Name(text) => self.name(text, ty),
             // The type of an annotation is the annotation itself, as far as we go.
             Test::RawType(inner) => self.of_type(inner, ty),
-            Test::SimpleName(text) if matches!(ty.known, Known::Vague) && !ty.name.is_empty() => text.fits(&ty.name).into(),
+            Test::SimpleName(text) if matches!(ty.known, Known::Vague) && !ty.name.is_empty() => {
+                text.fits(&ty.name).into()
+            }
             _ if !is_plain => Truth::Unknown,
             Test::Package(pattern) => pattern.matches(ty.package()).into(),
             Test::SimpleName(text) => text.fits(ty.simple()).into(),
@@ -68,9 +70,14 @@ impl Asker<'_> {
             Test::Nested(wanted) => is_nested(*wanted, shape().nesting, ty),
             Test::Imported => self.is_imported(ty),
             Test::Implements(inner) => self.implements(inner, ty),
-            Test::AssignableTo(inner) => self.of_any(inner, &world.lineage(ty)).max(self.of_type(inner, &world.named(OBJECT, None))),
+            Test::AssignableTo(inner) => {
+                self.of_any(inner, &world.lineage(ty)).max(self.of_type(inner, &world.named(OBJECT, None)))
+            }
             Test::AssignableFrom(name) if ty.name == *name => Truth::Yes,
-            Test::AssignableFrom(name) => self.of_type(&Test::AssignableTo(Box::new(Test::Name(Text::equals(&ty.name)))), &world.named(name, ty.file())),
+            Test::AssignableFrom(name) => self.of_type(
+                &Test::AssignableTo(Box::new(Test::Name(Text::equals(&ty.name)))),
+                &world.named(name, ty.file()),
+            ),
             Test::BelongsTo(inner) => {
                 let outer = ty.name.match_indices('$').map(|(end, _)| world.named(&ty.name[..end], ty.file()));
                 self.of_any(inner, outer.collect::<Vec<_>>().iter().chain([ty]))
@@ -94,8 +101,13 @@ impl Asker<'_> {
             code.members.iter().filter(|it| subject.takes(it.kind)).map(move |it| (inner, Thing::Member(&code.ty, it)))
         });
         let uses = uses.into_iter().flat_map(move |(ways, inner)| {
-            let counts = move |it: &&Use| if ways.is_empty() { it.target.name != code.ty.name } else { ways.contains(&it.way) };
-            code.uses.iter().filter(move |it| it.since <= self.body.release).filter(counts).map(move |it| (inner, Thing::Use(&code.ty, it)))
+            let counts =
+                move |it: &&Use| if ways.is_empty() { it.target.name != code.ty.name } else { ways.contains(&it.way) };
+            code.uses
+                .iter()
+                .filter(move |it| it.since <= self.body.release)
+                .filter(counts)
+                .map(move |it| (inner, Thing::Use(&code.ty, it)))
         });
         members.chain(uses).filter(move |(inner, thing)| self.ask(inner, *thing) == Truth::Yes).map(|(_, thing)| thing)
     }
@@ -104,7 +116,8 @@ impl Asker<'_> {
     pub fn witnesses<'t>(self, test: &Test, code: &'t Class, wanted: bool, found: &mut Vec<Thing<'t>>) {
         match test {
             Test::All(parts) | Test::Any(parts) => {
-                let telling = parts.iter().filter(|part| self.ask(part, Thing::Class(&code.ty, Some(code))) == wanted.into());
+                let telling =
+                    parts.iter().filter(|part| self.ask(part, Thing::Class(&code.ty, Some(code))) == wanted.into());
                 telling.for_each(|part| self.witnesses(part, code, wanted, found));
             }
             Test::Not(inner) => self.witnesses(inner, code, !wanted, found),
@@ -135,11 +148,14 @@ impl Asker<'_> {
 
     /// An interface implements nothing, not even what it extends.
     fn implements(self, inner: &Test, ty: &Ty) -> Truth {
-        let is_interface = |ty: &Ty| self.world.shape(ty).kind.map(|kind| matches!(kind, TypeKind::Interface | TypeKind::Annotation));
+        let is_interface =
+            |ty: &Ty| self.world.shape(ty).kind.map(|kind| matches!(kind, TypeKind::Interface | TypeKind::Annotation));
         let fits = |parent: &Ty| match (self.of_type(inner, parent), is_interface(parent)) {
             (_, Some(false)) => Truth::No,
             // A rule that names a class there does not run at all.
-            (fits, None) if !matches!(inner, Test::Any(names) if matches!(names[..], [Test::Name(_)])) => fits.min(Truth::Unknown),
+            (fits, None) if !matches!(inner, Test::Any(names) if matches!(names[..], [Test::Name(_)])) => {
+                fits.min(Truth::Unknown)
+            }
             (fits, _) => fits,
         };
         let is_class = is_interface(ty).map_or(Truth::Unknown, |is_so| (!is_so).into());
@@ -151,7 +167,9 @@ impl Asker<'_> {
             Test::Modifier(word) => marks.has(word),
             Test::PackagePrivate => marks.is_package_private(),
             Test::Annotated(inner) => self.of_any(inner, &marks.annotations),
-            Test::MetaAnnotated(inner) => Truth::any(marks.annotations.iter().map(|it| self.of_any(inner, &self.world.with_meta_annotations(it)))),
+            Test::MetaAnnotated(inner) => {
+                Truth::any(marks.annotations.iter().map(|it| self.of_any(inner, &self.world.with_meta_annotations(it))))
+            }
             _ => Truth::Unknown,
         }
     }
@@ -164,7 +182,9 @@ impl Asker<'_> {
             Test::RawType(inner) => member.own_type.as_ref().map_or(Truth::Unknown, |ty| self.of_type(inner, ty)),
             Test::Throws(inner) => self.of_any(inner, &member.throws),
             Test::Parameters(wanted) => match &member.parameters {
-                Some(own) if own.len() == wanted.len() => Truth::all(wanted.iter().zip(own).map(|(name, ty)| self.name(&Text::equals(name), ty))),
+                Some(own) if own.len() == wanted.len() => {
+                    Truth::all(wanted.iter().zip(own).map(|(name, ty)| self.name(&Text::equals(name), ty)))
+                }
                 Some(_) => Truth::No,
                 None => Truth::Unknown,
             },
@@ -182,10 +202,13 @@ impl Asker<'_> {
             Test::RawType(inner) if matches!(found.way, Way::Gets | Way::Sets) => self.of_any(inner, &found.arguments),
             // Arguments of just these types choose that overload. Others may be converted, or gathered into an array.
             Test::Parameters(wanted) if matches!(found.way, Way::Calls | Way::Creates) => {
-                let is_exact = wanted.len() == found.arguments.len() && wanted.iter().zip(&found.arguments).all(|(name, ty)| ty.has_name() && ty.name == *name);
+                let is_exact = wanted.len() == found.arguments.len()
+                    && wanted.iter().zip(&found.arguments).all(|(name, ty)| ty.has_name() && ty.name == *name);
                 Truth::from(is_exact).max(Truth::Unknown)
             }
-            Test::Crosses(pattern) => pattern.slice(from).zip(pattern.slice(to)).is_some_and(|(own, other)| own != other).into(),
+            Test::Crosses(pattern) => {
+                pattern.slice(from).zip(pattern.slice(to)).is_some_and(|(own, other)| own != other).into()
+            }
             Test::ToUpperPackage => from.strip_prefix(to).is_some_and(|rest| rest.starts_with('.')).into(),
             Test::ToAnother => (origin.name != found.target.name).into(),
             _ => Truth::Unknown,

@@ -53,7 +53,8 @@ fn judge(scene: &Scene<'_>, sources: &[&Change], verdict: &mut Verdict) -> Resul
     if edits.is_empty() {
         return Ok(());
     }
-    let [before, after] = [&then, &now].map(|texts| index.with(texts.iter().map(|(path, text)| (path.as_str(), *text))));
+    let [before, after] =
+        [&then, &now].map(|texts| index.with(texts.iter().map(|(path, text)| (path.as_str(), *text))));
     let (read_then, read_now) = (reader(root, &then), reader(root, &now));
     let (before, after) = (stated.world(&before, &read_then), stated.world(&after, &read_now));
     let mut added = Sides { stated, before: &before, after: &after, is_proposed: scene.is_proposed() }.added(&edits);

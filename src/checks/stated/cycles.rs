@@ -56,7 +56,10 @@ impl<'a> Cycles<'a> {
         let (goal, start) = (graph.find(from)?, graph.find(to)?);
         loop {
             let way = self.shortest(start, goal)?;
-            let proofs: Option<Vec<_>> = way.windows(2).map(|pair| Some((graph.slices[pair[1]].clone(), self.proof(pair[0], pair[1])?))).collect();
+            let proofs: Option<Vec<_>> = way
+                .windows(2)
+                .map(|pair| Some((graph.slices[pair[1]].clone(), self.proof(pair[0], pair[1])?)))
+                .collect();
             if proofs.is_some() {
                 return proofs;
             }
@@ -92,7 +95,10 @@ impl<'a> Cycles<'a> {
             let (graph, world) = (self.graph(), self.asker.world);
             let proves = |file: &&FileId| {
                 let compiled = world.compile(**file);
-                let mut edges = compiled.classes.iter().flat_map(|class| class.uses.iter().filter_map(|it| self.edge(&class.ty, it)));
+                let mut edges = compiled
+                    .classes
+                    .iter()
+                    .flat_map(|class| class.uses.iter().filter_map(|it| self.edge(&class.ty, it)));
                 !compiled.is_broken && edges.any(|(_, target)| target == graph.slices[to])
             };
             let proof = graph.edges[from].get(&to).into_iter().flatten().take(MOST_READ).find(proves).copied();
@@ -104,17 +110,26 @@ impl<'a> Cycles<'a> {
     fn graph(&self) -> &Graph {
         self.graph.get_or_init(|| {
             let (index, folders) = (self.asker.world.index, &self.asker.body.scope.folders);
-            let sliced: Vec<_> = index.packages().filter_map(|(package, files)| Some(((self.slicer)(package)?, mention(package), files))).collect();
-            let mut graph = Graph { slices: sliced.iter().map(|(slice, ..)| slice.clone()).collect(), edges: Vec::new() };
+            let sliced: Vec<_> = index
+                .packages()
+                .filter_map(|(package, files)| Some(((self.slicer)(package)?, mention(package), files)))
+                .collect();
+            let mut graph =
+                Graph { slices: sliced.iter().map(|(slice, ..)| slice.clone()).collect(), edges: Vec::new() };
             graph.slices.sort_unstable();
             graph.slices.dedup();
-            let mut by_mention: Vec<(u32, usize)> = sliced.iter().filter_map(|(slice, mention, _)| Some((*mention, graph.find(slice)?))).collect();
+            let mut by_mention: Vec<(u32, usize)> =
+                sliced.iter().filter_map(|(slice, mention, _)| Some((*mention, graph.find(slice)?))).collect();
             by_mention.sort_unstable();
-            let slice_of = |mention: &u32| Some(by_mention[by_mention.binary_search_by_key(mention, |it| it.0).ok()?].1);
+            let slice_of =
+                |mention: &u32| Some(by_mention[by_mention.binary_search_by_key(mention, |it| it.0).ok()?].1);
             graph.edges.resize(graph.slices.len(), BTreeMap::new());
             for (_, package, files) in &sliced {
                 let Some(from) = slice_of(package) else { continue };
-                for file in files.iter().filter(|file| folders.iter().any(|it| path::is_within(&index.files()[**file].path, it))) {
+                for file in files
+                    .iter()
+                    .filter(|file| folders.iter().any(|it| path::is_within(&index.files()[**file].path, it)))
+                {
                     for to in index.files()[*file].head.mentions.iter().filter_map(slice_of).filter(|to| *to != from) {
                         graph.edges[from].entry(to).or_default().push(*file);
                     }

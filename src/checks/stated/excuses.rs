@@ -17,7 +17,9 @@ pub fn without_frozen(violations: Vec<Violation>, stored: &[String]) -> Vec<Viol
         groups.entry((outermost, violation.target.clone())).or_default().push(violation);
     }
     let beyond = |((class, target), mut group): ((String, String), Vec<Violation>)| {
-        let names = |line: &&String| [">", ".", "$"].iter().any(|end| line.contains(&format!("{class}{end}"))) && line.contains(&target);
+        let names = |line: &&String| {
+            [">", ".", "$"].iter().any(|end| line.contains(&format!("{class}{end}"))) && line.contains(&target)
+        };
         let lines: Vec<&String> = stored.iter().filter(names).collect();
         let is_stored = |it: &Violation| lines.iter().any(|line| line.contains(&format!("{}.{}", it.class, it.member)));
         if group.len() <= lines.len() {
@@ -35,14 +37,24 @@ pub fn may_be_ignored(patterns: &[String], names: &str) -> bool {
     patterns.iter().any(|pattern| {
         let plain = pattern.replace("\\.", "\0").replace("\\$", "\u{1}").replace("\\Q", "").replace("\\E", "");
         // A class of characters, such as `\S`, is no name.
-        let plain: String = plain.split('\\').enumerate().map(|(at, part)| format!("*{}", part.get(usize::from(at > 0)..).unwrap_or_default())).collect();
+        let plain: String = plain
+            .split('\\')
+            .enumerate()
+            .map(|(at, part)| format!("*{}", part.get(usize::from(at > 0)..).unwrap_or_default()))
+            .collect();
         let pieces = plain.split(|letter: char| !letter.is_alphanumeric() && !"_\0\u{1}".contains(letter));
         let pieces = pieces.map(|piece| piece.replace('\0', ".").replace('\u{1}', "$"));
-        let is_name = |piece: &String| (piece.contains('.') || piece.starts_with(char::is_uppercase)) && piece.len() > 2 && !COMMON.contains(&&**piece);
+        let is_name = |piece: &String| {
+            (piece.contains('.') || piece.starts_with(char::is_uppercase))
+                && piece.len() > 2
+                && !COMMON.contains(&&**piece)
+        };
         let wanted: Vec<String> = pieces.filter(is_name).collect();
         let is_there = |piece: &String| names.contains(piece);
         let has_choices = pattern.contains(['|', '?', '[']);
-        wanted.is_empty() || pattern.contains("(?") || if has_choices { wanted.iter().any(is_there) } else { wanted.iter().all(is_there) }
+        wanted.is_empty()
+            || pattern.contains("(?")
+            || if has_choices { wanted.iter().any(is_there) } else { wanted.iter().all(is_there) }
     })
 }
 
@@ -52,8 +64,13 @@ mod tests {
 
     #[test]
     fn a_pattern_excuses_whatever_holds_its_names() {
-        let excuses = |pattern: &str| may_be_ignored(&[pattern.to_owned()], "shop.legacy.Card.age java.util.Date Card.java");
-        assert!([r".*shop\.legacy\..*", r"Method <\S+Card.age.*", ".*(Card|Other).*", ".*calls method.*"].into_iter().all(excuses));
+        let excuses =
+            |pattern: &str| may_be_ignored(&[pattern.to_owned()], "shop.legacy.Card.age java.util.Date Card.java");
+        assert!(
+            [r".*shop\.legacy\..*", r"Method <\S+Card.age.*", ".*(Card|Other).*", ".*calls method.*"]
+                .into_iter()
+                .all(excuses)
+        );
         assert!(![r".*shop\.generated\..*", r".*Card.*java\.sql.*"].into_iter().any(excuses));
     }
 }

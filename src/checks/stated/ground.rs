@@ -73,7 +73,9 @@ impl<'a> Ground<'a> {
 
     pub fn has_field_defaults(&self) -> bool {
         let folders = self.modules.iter().map(|(folder, _)| folder.as_str()).chain([""]);
-        folders.filter_map(|folder| self.read(&path::join(folder, "lombok.config"))).any(|it| it.to_lowercase().contains("fielddefaults"))
+        folders
+            .filter_map(|folder| self.read(&path::join(folder, "lombok.config")))
+            .any(|it| it.to_lowercase().contains("fielddefaults"))
     }
 }
 

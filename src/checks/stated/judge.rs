@@ -44,7 +44,11 @@ impl<'a> Judge<'a> {
                 (_, Some(modules)) if modules.forbids_cycles() => Some(Box::new(|package| modules.slice(package))),
                 _ => None,
             };
-            Some((at, asker, slicer.map(|slicer| Cycles::new(asker, slicer, asker.body.cycles.as_ref().map(|it| &it.ignored)))))
+            Some((
+                at,
+                asker,
+                slicer.map(|slicer| Cycles::new(asker, slicer, asker.body.cycles.as_ref().map(|it| &it.ignored))),
+            ))
         };
         Self { world, rules: stated.rules.iter().enumerate().filter_map(in_force).collect() }
     }
@@ -56,12 +60,17 @@ impl<'a> Judge<'a> {
             return Vec::new();
         }
         let compiled = self.world.compile(file);
-        covering.flat_map(|(rule, asker, cycles)| Case { rule: *rule, asker: *asker, path, file }.judge(&compiled, cycles.as_ref())).collect()
+        covering
+            .flat_map(|(rule, asker, cycles)| {
+                Case { rule: *rule, asker: *asker, path, file }.judge(&compiled, cycles.as_ref())
+            })
+            .collect()
     }
 
     /// Whether the edge of `violation` lies on a cycle here.
     pub fn has_cycle_of(&self, violation: &Violation) -> bool {
-        let cycles = self.rules.iter().find(|(rule, ..)| *rule == violation.rule).and_then(|(.., cycles)| cycles.as_ref());
+        let cycles =
+            self.rules.iter().find(|(rule, ..)| *rule == violation.rule).and_then(|(.., cycles)| cycles.as_ref());
         cycles.zip(violation.edge.as_ref()).is_some_and(|(cycles, (from, to))| cycles.is_in_cycle(from, to))
     }
 
@@ -103,8 +112,11 @@ impl Case<'_> {
         let mut seen = BTreeSet::new();
         found.retain(|it| seen.insert((it.what.clone(), it.line)));
         if !asker.body.ignored.is_empty() {
-            let imports: Vec<&str> = asker.world.index.summary(self.file).imports.iter().map(|it| it.name.as_str()).collect();
-            let names = |it: &Violation| format!("{}.{} {} {} {} java.lang.", it.class, it.member, it.what, self.path, imports.join(" "));
+            let imports: Vec<&str> =
+                asker.world.index.summary(self.file).imports.iter().map(|it| it.name.as_str()).collect();
+            let names = |it: &Violation| {
+                format!("{}.{} {} {} {} java.lang.", it.class, it.member, it.what, self.path, imports.join(" "))
+            };
             found.retain(|it| it.edge.is_none() && !excuses::may_be_ignored(&asker.body.ignored, &names(it)));
         }
         match &asker.body.frozen {
@@ -115,7 +127,8 @@ impl Case<'_> {
 
     fn clause(&self, clause: &Clause, class: &Class, found: &mut Vec<Violation>) {
         let whole = (clause.subject == Subject::Classes).then_some(Thing::Class(&class.ty, Some(class)));
-        let members = class.members.iter().filter(|it| clause.subject.takes(it.kind)).map(|it| Thing::Member(&class.ty, it));
+        let members =
+            class.members.iter().filter(|it| clause.subject.takes(it.kind)).map(|it| Thing::Member(&class.ty, it));
         let is = |test, thing| self.asker.ask(test, thing) == Truth::Yes;
         for subject in whole.into_iter().chain(members).filter(|it| is(&clause.that, *it) && is(&clause.fault, *it)) {
             let mut things = Vec::new();
@@ -123,7 +136,9 @@ impl Case<'_> {
                 self.asker.witnesses(&clause.fault, class, true, &mut things);
             }
             things.extend(things.is_empty().then_some(subject));
-            found.extend(things.into_iter().map(|thing| Violation { says: clause.says.clone(), ..self.violation(thing, class) }));
+            found.extend(
+                things.into_iter().map(|thing| Violation { says: clause.says.clone(), ..self.violation(thing, class) }),
+            );
         }
     }
 
@@ -131,7 +146,9 @@ impl Case<'_> {
         let mut seen = BTreeSet::new();
         let edges = class.uses.iter().filter_map(|found| Some((found, cycles.edge(&class.ty, found)?)));
         let closing = |(found, (from, to)): (&Use, (String, String))| {
-            let step = |(slice, file): (String, FileId)| format!(" -> {slice} (by {})", self.asker.world.path(file).rsplit('/').next().unwrap_or_default());
+            let step = |(slice, file): (String, FileId)| {
+                format!(" -> {slice} (by {})", self.asker.world.path(file).rsplit('/').next().unwrap_or_default())
+            };
             let way: String = cycles.way_back(&from, &to)?.into_iter().map(step).collect();
             let says = format!("no cycles, and this closes {from} -> {to}{way}");
             Some(Violation { says, edge: Some((from, to)), ..self.violation(Thing::Use(&class.ty, found), class) })
@@ -145,9 +162,23 @@ impl Case<'_> {
             Thing::Member(_, member) => (member.line, member.name.as_str(), ""),
             Thing::Use(_, found) => (found.line, found.within.as_str(), found.target.name.as_str()),
         };
-        let what = format!("`{}`{}", titled(&class.ty, member), if let Thing::Use(_, found) = thing { deed(found) } else { String::new() });
+        let what = format!(
+            "`{}`{}",
+            titled(&class.ty, member),
+            if let Thing::Use(_, found) = thing { deed(found) } else { String::new() }
+        );
         let (class, member, target) = (class.ty.name.clone(), member.to_owned(), target.to_owned());
-        Violation { rule: self.rule, path: self.path.to_owned(), line, class, member, target, what, says: String::new(), edge: None }
+        Violation {
+            rule: self.rule,
+            path: self.path.to_owned(),
+            line,
+            class,
+            member,
+            target,
+            what,
+            says: String::new(),
+            edge: None,
+        }
     }
 }
 

@@ -32,8 +32,12 @@ const STACK: usize = 64 << 20;
 
 pub fn read(index: &Index, read: Read<'_>, ground: &Ground<'_>) -> Stated {
     std::thread::scope(|scope| {
-        let reader = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || read_here(index, read, ground));
-        reader.map_or_else(|_| read_here(index, read, ground), |it| it.join().unwrap_or_else(|bug| std::panic::resume_unwind(bug)))
+        let reader =
+            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || read_here(index, read, ground));
+        reader.map_or_else(
+            |_| read_here(index, read, ground),
+            |it| it.join().unwrap_or_else(|bug| std::panic::resume_unwind(bug)),
+        )
     })
 }
 
@@ -42,7 +46,8 @@ fn read_here(index: &Index, read: Read<'_>, ground: &Ground<'_>) -> Stated {
     let world = World::new(index, read, &none, false);
     let scripts = Scripts::new(&world);
     let (found, classes) = read::find(&world, &scripts);
-    let (verified, checked): (Vec<_>, Vec<_>) = found.into_iter().partition(|it| it.rule.starts_with("ApplicationModules"));
+    let (verified, checked): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|it| it.rule.starts_with("ApplicationModules"));
     let mut rules: Vec<Rule> = checked.iter().map(|found| archunit::rule(&world, ground, found)).collect();
     rules.extend(modulith::rules(&world, &scripts, ground, &verified));
     rules.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
@@ -69,7 +74,10 @@ impl Stated {
             let enforced = all.iter().filter(|rule| rule.body.is_ok()).count();
             (!all.is_empty()).then(|| format!("{name}: {enforced} of {} enforced", words::count(all.len(), "rule")))
         };
-        let counts: Vec<String> = [(Source::Archunit, "ArchUnit"), (Source::Modulith, "Spring Modulith")].into_iter().filter_map(count).collect();
+        let counts: Vec<String> = [(Source::Archunit, "ArchUnit"), (Source::Modulith, "Spring Modulith")]
+            .into_iter()
+            .filter_map(count)
+            .collect();
         (!counts.is_empty()).then(|| counts.join("; "))
     }
 }

@@ -29,12 +29,18 @@ impl From<Packages> for String {
 }
 
 fn is_plain(part: &str) -> bool {
-    !part.is_empty() && !part.contains(['*', '(', '[']) && !part.contains("..") && !part.starts_with('.') && !part.ends_with('.')
+    !part.is_empty()
+        && !part.contains(['*', '(', '['])
+        && !part.contains("..")
+        && !part.starts_with('.')
+        && !part.ends_with('.')
 }
 
 impl Packages {
     pub fn is_valid(&self) -> bool {
-        self.0.chars().all(|it| it.is_ascii_alphanumeric() || "_.*()[]|".contains(it)) && !self.0.contains("...") && self.regex().is_some()
+        self.0.chars().all(|it| it.is_ascii_alphanumeric() || "_.*()[]|".contains(it))
+            && !self.0.contains("...")
+            && self.regex().is_some()
     }
 
     pub fn matches(&self, package: &str) -> bool {
@@ -42,7 +48,8 @@ impl Packages {
         let (inner, and_below) = inner.strip_suffix("..").map_or((inner, false), |rest| (rest, true));
         if is_plain(inner) {
             let fits = |rest: &str| if and_below { packages::is_within(rest, inner) } else { rest == inner };
-            return fits(package) || (from_anywhere && package.match_indices('.').any(|(dot, _)| fits(&package[dot + 1..])));
+            return fits(package)
+                || (from_anywhere && package.match_indices('.').any(|(dot, _)| fits(&package[dot + 1..])));
         }
         self.may_match(package) && self.regex().is_some_and(|regex| regex.is_match(package))
     }
@@ -53,7 +60,8 @@ impl Packages {
             return packages::child_toward(package, base).map(|child| child[base.len() + 1..].to_owned());
         }
         let groups = self.regex().filter(|_| self.may_match(package))?.captures(package)?;
-        Some(groups.iter().skip(1).flatten().map(|group| group.as_str()).collect::<Vec<_>>().join(" ")).filter(|it| !it.is_empty())
+        Some(groups.iter().skip(1).flatten().map(|group| group.as_str()).collect::<Vec<_>>().join(" "))
+            .filter(|it| !it.is_empty())
     }
 
     fn may_match(&self, package: &str) -> bool {
@@ -62,9 +70,14 @@ impl Packages {
 
     fn regex(&self) -> Option<&Regex> {
         let compile = || {
-            let piece = |text: &str| text.replace('[', "(?:").replace(']', ")").replace('*', r"\w+").replace('.', r"\.");
+            let piece =
+                |text: &str| text.replace('[', "(?:").replace(']', ")").replace('*', r"\w+").replace('.', r"\.");
             let between_dots = |text: &str| text.split("(**)").map(piece).collect::<Vec<_>>().join(r"(\w+(?:\.\w+)*)");
-            Regex::new(&format!("^(?:{})$", self.0.split("..").map(between_dots).collect::<Vec<_>>().join(ANY_PACKAGES))).ok()
+            Regex::new(&format!(
+                "^(?:{})$",
+                self.0.split("..").map(between_dots).collect::<Vec<_>>().join(ANY_PACKAGES)
+            ))
+            .ok()
         };
         self.1.get_or_init(compile).as_ref()
     }
@@ -96,7 +109,8 @@ impl Text {
         match text.strip_prefix(".*").filter(is_word) {
             _ if how != How::Matches => Some(new(how, text)),
             Some(end) => Some(new(How::Ends, end)),
-            None => Some(new(how, text)).filter(|it| it.regex().is_some() && !["*+", "++", "?+", "&&"].iter().any(|it| text.contains(it))),
+            None => Some(new(how, text))
+                .filter(|it| it.regex().is_some() && !["*+", "++", "?+", "&&"].iter().any(|it| text.contains(it))),
         }
     }
 
@@ -126,7 +140,9 @@ mod tests {
     #[test]
     fn the_shortcuts_agree_with_the_regular_expression() {
         let packages = ["", "a", "a.web", "a.web.b", "web", "web.b", "a.webs", "a.xweb.b", "a.b.web.c.d"];
-        for pattern in ["..web..", "..web", "web..", "a.web", "a..", "..b.web..", "a.(*).."].map(|it| Packages::from(it.to_owned())) {
+        for pattern in ["..web..", "..web", "web..", "a.web", "a..", "..b.web..", "a.(*).."]
+            .map(|it| Packages::from(it.to_owned()))
+        {
             for package in packages {
                 let groups = pattern.regex().unwrap().captures(package);
                 assert_eq!(pattern.matches(package), groups.is_some(), "{pattern:?} on {package}");

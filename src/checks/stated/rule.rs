@@ -187,7 +187,9 @@ impl Test {
     /// compiler adds members and uses of its own.
     pub fn can_prove(&self, wanted: bool) -> bool {
         match self {
-            Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == wanted => parts.iter().all(|it| it.can_prove(wanted)),
+            Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == wanted => {
+                parts.iter().all(|it| it.can_prove(wanted))
+            }
             Self::All(parts) | Self::Any(parts) => parts.iter().any(|it| it.can_prove(wanted)),
             Self::Not(inner) => inner.can_prove(!wanted),
             Self::Has(_, inner) | Self::Uses(_, inner) => wanted && inner.can_prove(true),
@@ -199,7 +201,11 @@ impl Test {
     pub fn looks_further(&self) -> bool {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::looks_further),
-            Self::Not(inner) | Self::Owner(inner) | Self::Origin(inner) | Self::Has(_, inner) | Self::Uses(_, inner) => inner.looks_further(),
+            Self::Not(inner)
+            | Self::Owner(inner)
+            | Self::Origin(inner)
+            | Self::Has(_, inner)
+            | Self::Uses(_, inner) => inner.looks_further(),
             Self::RawType(inner) | Self::Throws(inner) | Self::BelongsTo(inner) => inner.looks_further(),
             Self::Package(_) | Self::Name(_) | Self::SimpleName(_) | Self::Parameters(_) | Self::IsConstructor => false,
             Self::Crosses(_) | Self::ToUpperPackage | Self::ToAnother => false,
@@ -211,7 +217,9 @@ impl Test {
     pub fn needs_classpath(&self) -> bool {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::needs_classpath),
-            Self::Not(inner) | Self::Origin(inner) | Self::Has(_, inner) | Self::Owner(inner) => inner.needs_classpath(),
+            Self::Not(inner) | Self::Origin(inner) | Self::Has(_, inner) | Self::Owner(inner) => {
+                inner.needs_classpath()
+            }
             Self::Uses(_, inner) | Self::RawType(inner) => inner.looks_further(),
             Self::MetaAnnotated(_) | Self::Implements(_) | Self::AssignableTo(_) | Self::AssignableFrom(_) => true,
             _ => false,

@@ -10,6 +10,8 @@ use super::rule::{Rule, Source, Stated, Subject};
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::compiled::{Truth, World};
 use crate::source::exemptions::{self, Exemption};
+use crate::source::index::Index;
+use crate::workspace::{Root, text};
 
 const PAGE: &str = "docs/stated.md";
 const LONGEST_RULE: usize = 300;
@@ -42,7 +44,9 @@ pub struct Broken {
 }
 
 /// For those of the root-relative `files` that some rule covers.
-pub fn survey<'f>(stated: &Stated, world: &World<'_>, files: &[&'f String]) -> BTreeMap<&'f str, Broken> {
+pub fn survey<'f>(root: &Root, index: &Index, stated: &Stated, files: &[&'f String]) -> BTreeMap<&'f str, Broken> {
+    let read = |file: &str| text::read(&root.dir.join(file)).ok()?;
+    let world = &stated.world(index, &read);
     let judge = Judge::new(stated, world);
     let of_file = |path: &&'f String| {
         let file = world.index.find(path).filter(|_| stated.covers(path))?;
@@ -52,7 +56,12 @@ pub fn survey<'f>(stated: &Stated, world: &World<'_>, files: &[&'f String]) -> B
             for violation in violations {
                 match is_exempt(&exemptions, &violation) {
                     Some(line) => broken.exempted_lines.push(line),
-                    None => _ = broken.findings.entry(name(stated, &violation)).or_insert_with(|| finding(stated, &violation)),
+                    None => {
+                        _ = broken
+                            .findings
+                            .entry(name(stated, &violation))
+                            .or_insert_with(|| finding(stated, &violation))
+                    }
                 }
             }
         }
@@ -65,7 +74,8 @@ pub fn survey<'f>(stated: &Stated, world: &World<'_>, files: &[&'f String]) -> B
 pub fn applies(rule: &Rule, world: &World<'_>, path: &str) -> bool {
     let (Ok(body), Some(file)) = (&rule.body, world.index.find(path)) else { return false };
     let (asker, compiled) = (Asker { world, body }, world.compile(file));
-    let mut classes = compiled.classes.iter().filter(|class| body.covers(path) && asker.is_imported(&class.ty) == Truth::Yes);
+    let mut classes =
+        compiled.classes.iter().filter(|class| body.covers(path) && asker.is_imported(&class.ty) == Truth::Yes);
     classes.any(|class| {
         let mut clauses = body.clauses.iter().filter(|clause| clause.fault.can_prove(true));
         body.cycles.is_some()
@@ -76,16 +86,21 @@ pub fn applies(rule: &Rule, world: &World<'_>, path: &str) -> bool {
 
 /// The line that an exemption covers: the violation's own, or the import of its target.
 pub(super) fn is_exempt(all: &[Exemption], violation: &Violation) -> Option<usize> {
-    let steps: BTreeSet<String> = violation.target.split('$').take(1).flat_map(|it| it.split('.')).map(str::to_owned).collect();
+    let steps: BTreeSet<String> =
+        violation.target.split('$').take(1).flat_map(|it| it.split('.')).map(str::to_owned).collect();
     let on_import = || all.iter().find(|it| !it.reason.is_empty() && it.names == steps && !violation.target.is_empty());
     exemptions::covering(all, violation.line as usize).or_else(on_import).map(|exemption| exemption.covered_line)
 }
 
 fn name(stated: &Stated, violation: &Violation) -> String {
     let (rule, Violation { class, member, target, .. }) = (&stated.rules[violation.rule], violation);
-    let what = if target.is_empty() { format!("{} {member}", class.rsplit('.').next().unwrap_or_default()) } else { target.clone() };
+    let what = if target.is_empty() {
+        format!("{} {member}", class.rsplit('.').next().unwrap_or_default())
+    } else {
+        target.clone()
+    };
     let label = if rule.source == Source::Modulith { "Modulith" } else { &rule.name };
-    format!("{label}: {}", what.trim_end())
+    format!("{label} {}", what.trim_end()).replace(['.', ':'], "/")
 }
 
 pub(super) fn finding(stated: &Stated, violation: &Violation) -> Finding {
@@ -98,7 +113,8 @@ pub(super) fn finding(stated: &Stated, violation: &Violation) -> Finding {
 /// `says` is the part of it that is broken, if it has several.
 pub(super) fn statement(rule: &Rule, says: &str) -> String {
     let text = if says.is_empty() { &rule.text } else { says };
-    let (text, more) = (&text[..text.floor_char_boundary(LONGEST_RULE)], if text.len() > LONGEST_RULE { "..." } else { "" });
+    let (text, more) =
+        (&text[..text.floor_char_boundary(LONGEST_RULE)], if text.len() > LONGEST_RULE { "..." } else { "" });
     let because = rule.because.as_ref().map(|because| format!(", because {because}")).unwrap_or_default();
     format!("{} ({}:{}): {text}{more}{because}", rule.name, rule.path, rule.line)
 }

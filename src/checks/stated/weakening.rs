@@ -17,7 +17,10 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let mut found: Vec<String> = scene.changes.iter().filter_map(in_files).collect();
     found.extend(verdict.contain("the team's rules", |_| in_rules(scene)).unwrap_or_default());
     if !found.is_empty() {
-        verdict.tell_once(format!("archhook: the architecture rules may now ask less. This turn\n{}", words::lines(&found, MOST_SHOWN)));
+        verdict.tell_once(format!(
+            "archhook: the architecture rules may now ask less. This turn\n{}",
+            words::lines(&found, MOST_SHOWN)
+        ));
     }
 }
 
@@ -28,15 +31,25 @@ fn in_files(change: &Change) -> Option<String> {
         return None;
     }
     let lines = |content| -> Option<Vec<&str>> {
-        Some(known(content)?.unwrap_or_default().lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#')).collect())
+        Some(
+            known(content)?
+                .unwrap_or_default()
+                .lines()
+                .map(str::trim)
+                .filter(|it| !it.is_empty() && !it.starts_with('#'))
+                .collect(),
+        )
     };
     let (before, after) = (lines(change.before())?, lines(change.after())?);
     let has_more = |more: &[&str], less: &[&str]| !BTreeSet::from_iter(more).is_subset(&BTreeSet::from_iter(less));
     let file = &change.path;
     match name {
-        "stored.rules" => has_more(&before, &after).then(|| format!("removed a rule from {file}, so its next run freezes all anew")),
+        "stored.rules" => {
+            has_more(&before, &after).then(|| format!("removed a rule from {file}, so its next run freezes all anew"))
+        }
         "archunit.properties" => has_more(&after, &before).then(|| format!("changed {file}")),
-        _ if is_in_store => (after.len() > before.len()).then(|| format!("froze {} more in {file}", words::count(after.len() - before.len(), "violation"))),
+        _ if is_in_store => (after.len() > before.len())
+            .then(|| format!("froze {} more in {file}", words::count(after.len() - before.len(), "violation"))),
         _ => has_more(&after, &before).then(|| format!("added an ignore pattern to {file}")),
     }
 }
@@ -46,15 +59,22 @@ fn in_rules(scene: &Scene<'_>) -> Result<Vec<String>> {
     for change in scene.changes.iter().filter(|it| it.is_in_project() && is_indexed(&it.path)) {
         texts.extend(known(change.before()).map(|text| (change.path.clone(), text)));
     }
-    let Some((index, now)) = (!texts.is_empty()).then(|| project.stated(scene.changes)).transpose()?.flatten() else { return Ok(Vec::new()) };
+    let Some((index, now)) = (!texts.is_empty()).then(|| project.stated(scene.changes)).transpose()?.flatten() else {
+        return Ok(Vec::new());
+    };
     // A constant of a rule may stand in any test file.
-    let may_matter = |(file, text): (&String, &Option<&str>)| text.is_some_and(|text| mentions_a_tool(text) || now.sources.contains(file));
+    let may_matter = |(file, text): (&String, &Option<&str>)| {
+        text.is_some_and(|text| mentions_a_tool(text) || now.sources.contains(file))
+    };
     if !texts.iter().any(may_matter) {
         return Ok(Vec::new());
     }
     let before = index.with(texts.iter().map(|(path, text)| (path.as_str(), *text)));
     let then = read_from(&project.root, &before, &reader(&project.root, &texts)).0;
-    let lost = then.rules.iter().filter(|rule| rule.body.as_ref().err().is_none_or(|why| !why.contains("disabled")) && !is_kept(rule, now));
+    let lost = then
+        .rules
+        .iter()
+        .filter(|rule| rule.body.as_ref().err().is_none_or(|why| !why.contains("disabled")) && !is_kept(rule, now));
     let describe = |rule: &Rule| {
         let how = if now.rules.iter().any(|it| it.name == rule.name) { "changed" } else { "removed" };
         format!("{how} the rule {} ({}:{})", rule.name, rule.path, rule.line)
@@ -65,9 +85,14 @@ fn in_rules(scene: &Scene<'_>) -> Result<Vec<String>> {
 /// Under any name, and perhaps with a further demand.
 fn is_kept(old: &Rule, now: &Stated) -> bool {
     let terms = |rule: &Rule| {
-        let body = rule.body.as_ref().map(|body| (&body.scope, body.frozen.is_some(), body.modules.as_ref().map(|it| it.open())));
+        let body = rule
+            .body
+            .as_ref()
+            .map(|body| (&body.scope, body.frozen.is_some(), body.modules.as_ref().map(|it| it.open())));
         postcard::to_allocvec(&body).ok()
     };
-    let asks_as_much = |new: &Rule| new.text.strip_prefix(&old.text).is_some_and(|more| more.is_empty() || more.starts_with(" and should"));
+    let asks_as_much = |new: &Rule| {
+        new.text.strip_prefix(&old.text).is_some_and(|more| more.is_empty() || more.starts_with(" and should"))
+    };
     now.rules.iter().any(|new| asks_as_much(new) && terms(new) == terms(old))
 }

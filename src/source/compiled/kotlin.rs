@@ -8,7 +8,8 @@ use crate::source::{is_capitalized, tokens};
 pub fn compile(world: &World<'_>, file: FileId, text: &str) -> Compiled {
     let summary = world.index.summary(file);
     let types = summary.types.iter().enumerate().filter(|(_, declared)| declared.kind != TypeKind::Alias);
-    let mut classes: Vec<Class> = types.map(|(at, declared)| Reader { world, file, declared }.class(world.own(file, at))).collect();
+    let mut classes: Vec<Class> =
+        types.map(|(at, declared)| Reader { world, file, declared }.class(world.own(file, at))).collect();
     let tokens = tokens(world.path(file), text);
     let (mut line, mut counted, mut braces) = (1, 0, Vec::new());
     for (at, token) in tokens.iter().enumerate() {
@@ -25,7 +26,8 @@ pub fn compile(world: &World<'_>, file: FileId, text: &str) -> Compiled {
         }) else {
             continue;
         };
-        let member = declared.members.iter().find(|it| it.lines.contains(&line) && it.signature.kind == MemberKind::Method);
+        let member =
+            declared.members.iter().find(|it| it.lines.contains(&line) && it.signature.kind == MemberKind::Method);
         // Deeper down lie lambdas and objects, which may become classes of their own.
         let is_direct = braces.len() <= declared.name.split('.').count() + 1;
         if let Some(member) = member.filter(|_| is_direct) {
@@ -47,7 +49,9 @@ impl Reader<'_> {
     fn ty(&self, name: &str) -> Ty {
         let ty = self.world.resolve(self.file, &self.declared.name, name);
         let is_inlined = ty.file().is_some_and(|file| self.world.index.summary(file).words.has("JvmInline"));
-        let is_ours_but_unseen = matches!(ty.known, Known::Named) && self.world.is_ours(&ty.name) && self.world.index.declaring(&ty.name).is_some();
+        let is_ours_but_unseen = matches!(ty.known, Known::Named)
+            && self.world.is_ours(&ty.name)
+            && self.world.index.declaring(&ty.name).is_some();
         if is_inlined || is_ours_but_unseen || ty.name.starts_with("kotlin") { Ty::unknown() } else { ty }
     }
 
@@ -59,24 +63,44 @@ impl Reader<'_> {
         for summary::Member { signature, lines } in &declared.members {
             let (name, line) = (&signature.name, *lines.start());
             // Without a target, the annotation of a property may go where no Java tool looks.
-            let is_placed = |it: &&summary::Annotation| signature.kind != MemberKind::Field || self.ty(&it.name).file().is_none();
+            let is_placed =
+                |it: &&summary::Annotation| signature.kind != MemberKind::Field || self.ty(&it.name).file().is_none();
             let annotations: Vec<_> = signature.annotations.iter().filter(is_placed).cloned().collect();
-            let is_erased = signature.kind == MemberKind::Field && signature.modifiers.has("private") && lines.start() != lines.end();
+            let is_erased = signature.kind == MemberKind::Field
+                && signature.modifiers.has("private")
+                && lines.start() != lines.end();
             let types = signature.own_type.iter().filter(|_| !is_erased).chain(&signature.parameters);
             uses.extend(self.uses(types, &annotations, name, line));
             if signature.kind == MemberKind::Method && !signature.modifiers.has("internal") {
                 let written: Vec<Ty> = annotations.iter().map(|it| self.ty(&it.name)).collect();
-                let mut marks = Marks { modifiers: signature.modifiers, annotations: self.world.kept(&written), ..Marks::default() };
+                let mut marks = Marks {
+                    modifiers: signature.modifiers,
+                    annotations: self.world.kept(&written),
+                    ..Marks::default()
+                };
                 marks.read_as_kotlin();
                 // An override has the visibility of what it overrides, and the compiler adds `@NotNull`.
-                marks.doubt(if declared.supertypes.is_empty() || signature.modifiers.has("private") { &[] } else { &["public", "protected"] });
+                marks.doubt(if declared.supertypes.is_empty() || signature.modifiers.has("private") {
+                    &[]
+                } else {
+                    &["public", "protected"]
+                });
                 let (kind, name) = (MemberKind::Method, name.clone());
-                members.push(Member { kind, name, marks, own_type: None, parameters: None, throws: vec![Ty::unknown()], line });
+                members.push(Member {
+                    kind,
+                    name,
+                    marks,
+                    own_type: None,
+                    parameters: None,
+                    throws: vec![Ty::unknown()],
+                    line,
+                });
             } else if signature.modifiers.has("lateinit") {
                 let (kind, name) = (MemberKind::Field, name.clone());
                 let mut marks = Marks::unknown();
                 // With a target such as `@set:`, an annotation is not the field's.
-                let has_targets = ["set", "get", "setparam"].iter().any(|it| self.world.text(self.file).contains(&format!("@{it}:")));
+                let has_targets =
+                    ["set", "get", "setparam"].iter().any(|it| self.world.text(self.file).contains(&format!("@{it}:")));
                 marks.annotations.extend(annotations.iter().filter(|_| !has_targets).map(|it| self.ty(&it.name)));
                 let own_type = signature.own_type.as_ref().map(|it| self.ty(&it.name));
                 members.push(Member { kind, name, marks, own_type, parameters: None, throws: Vec::new(), line });
@@ -85,15 +109,27 @@ impl Reader<'_> {
         Class { ty, line, members, uses }
     }
 
-    fn uses<'t>(&self, types: impl Iterator<Item = &'t TypeName>, annotations: &[summary::Annotation], within: &str, line: u32) -> Vec<Use> {
+    fn uses<'t>(
+        &self,
+        types: impl Iterator<Item = &'t TypeName>,
+        annotations: &[summary::Annotation],
+        within: &str,
+        line: u32,
+    ) -> Vec<Use> {
         let names = types.flat_map(|it| it.arguments.iter().filter(|_| it.name != "Array").chain([&it.name]));
         let kept = annotations.iter().map(|it| self.ty(&it.name)).filter(|ty| self.world.retains(ty) == Truth::Yes);
-        names.map(|name| self.ty(name)).chain(kept).filter_map(|ty| Use::new(Way::Declares, &ty, within, line)).collect()
+        names
+            .map(|name| self.ty(name))
+            .chain(kept)
+            .filter_map(|ty| Use::new(Way::Declares, &ty, within, line))
+            .collect()
     }
 
     /// `Order(..)`, or `Clock.now(..)` on a Java class. A library's may be a function, and a companion's is another class's.
     fn call(&self, tokens: &[&str], at: usize, within: &str, line: u32) -> Option<Use> {
-        if !is_capitalized(tokens[at]) || [".", "@", ":", "::", "fun", "class", ","].contains(tokens.get(at.checked_sub(1)?)?) {
+        if !is_capitalized(tokens[at])
+            || [".", "@", ":", "::", "fun", "class", ","].contains(tokens.get(at.checked_sub(1)?)?)
+        {
             return None;
         }
         let ty = self.ty(tokens[at]);
@@ -105,7 +141,8 @@ impl Reader<'_> {
             _ => return None,
         };
         // One unknown argument stands for any number, and a default may add some to none.
-        let arguments = if rest.first() == Some(&")") && is_java { Vec::new() } else { vec![Ty::new("", Known::SomeLibrary)] };
+        let arguments =
+            if rest.first() == Some(&")") && is_java { Vec::new() } else { vec![Ty::new("", Known::SomeLibrary)] };
         Some(Use { name: name.to_owned(), arguments, ..Use::new(way, &ty, within, line)? })
     }
 

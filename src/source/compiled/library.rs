@@ -42,7 +42,8 @@ impl Library {
 
     /// Also whether it is an interface.
     pub fn supertypes(&self, name: &str) -> Option<(impl Iterator<Item = &'static str>, bool)> {
-        let (listed, is_interface) = self.classes.get(name).map(|it| (it, false)).or_else(|| Some((self.interfaces.get(name)?, true)))?;
+        let (listed, is_interface) =
+            self.classes.get(name).map(|it| (it, false)).or_else(|| Some((self.interfaces.get(name)?, true)))?;
         Some((listed.split_whitespace(), is_interface))
     }
 

@@ -23,31 +23,39 @@ impl<'a> World<'a> {
     }
 
     pub(super) fn field(&self, owner: &Ty, name: &str) -> Option<Field> {
-        let is_field = |it: &Signature| it.name == name && matches!(it.kind, MemberKind::Field | MemberKind::EnumConstant);
+        let is_field =
+            |it: &Signature| it.name == name && matches!(it.kind, MemberKind::Field | MemberKind::EnumConstant);
         let is_visible = |declared: &Type, it: &Signature| {
             !it.modifiers.has("private") || self.declaration(owner).is_some_and(|own| std::ptr::eq(own.1, declared))
         };
-        let (file, declared, member) = self.members(owner).find(|(_, declared, it)| is_field(it) && is_visible(declared, it))?;
+        let (file, declared, member) =
+            self.members(owner).find(|(_, declared, it)| is_field(it) && is_visible(declared, it))?;
         if member.kind == MemberKind::EnumConstant {
             return Some(Field { ty: owner.clone(), may_be_constant: false });
         }
         let ty = self.type_of(file, declared, member);
         let is_plain = member.own_type.as_ref().is_none_or(|it| is_constant_type(&it.name));
-        let is_fixed = member.modifiers.has("final") || declared.kind != TypeKind::Class || self.shape(owner).is_rewritten;
+        let is_fixed =
+            member.modifiers.has("final") || declared.kind != TypeKind::Class || self.shape(owner).is_rewritten;
         Some(Field { ty, may_be_constant: self.is_kotlin(file) || (is_plain && is_fixed) })
     }
 
     /// What a call of `name` with this many arguments returns. `None` if the project declares no such method for `owner`.
     pub(super) fn method(&self, owner: &Ty, name: &str, arguments: usize) -> Option<Ty> {
-        let named: Vec<_> = self.members(owner).filter(|(.., it)| it.kind == MemberKind::Method && it.name == name).collect();
+        let named: Vec<_> =
+            self.members(owner).filter(|(.., it)| it.kind == MemberKind::Method && it.name == name).collect();
         if named.is_empty() {
             return self.accessor(owner, name).filter(|_| arguments == 0);
         }
-        let fits = |it: &Signature| it.parameters.len() == arguments || it.parameters.last().is_some_and(|it| it.name.ends_with("[]"));
-        let mut results = named.into_iter().filter(|(.., it)| fits(it)).map(|(file, declared, it)| self.type_of(file, declared, it));
+        let fits = |it: &Signature| {
+            it.parameters.len() == arguments || it.parameters.last().is_some_and(|it| it.name.ends_with("[]"))
+        };
+        let mut results =
+            named.into_iter().filter(|(.., it)| fits(it)).map(|(file, declared, it)| self.type_of(file, declared, it));
         let first = results.next().unwrap_or_else(Ty::unknown);
         // A library's supertype may have an overload with as many parameters.
-        let may_be_overloaded = arguments > 0 && self.lineage(owner).iter().any(|it| it.file().is_none() && is_rich(it, name));
+        let may_be_overloaded =
+            arguments > 0 && self.lineage(owner).iter().any(|it| it.file().is_none() && is_rich(it, name));
         Some(if results.all(|other| other.name == first.name) && !may_be_overloaded { first } else { Ty::unknown() })
     }
 
@@ -58,7 +66,8 @@ impl<'a> World<'a> {
             Some(rest) => rest.eq_ignore_ascii_case(field) && self.shape(owner).is_generated_into,
             None => false,
         };
-        let found = self.members(owner).find(|(_, declared, it)| it.kind == MemberKind::Field && gives(declared, &it.name));
+        let found =
+            self.members(owner).find(|(_, declared, it)| it.kind == MemberKind::Field && gives(declared, &it.name));
         found.map(|(file, declared, member)| self.type_of(file, declared, member))
     }
 
@@ -75,5 +84,6 @@ pub fn is_constant_type(name: &str) -> bool {
 
 /// Whether a library's supertype may have a method `name`. Spring Data's finders are the project's own.
 fn is_rich(library: &Ty, name: &str) -> bool {
-    !(library.name.starts_with("java.") && !library.name.starts_with("java.util.") || (name.contains("By") && !name.ends_with("ById") && name != "findBy"))
+    !(library.name.starts_with("java.") && !library.name.starts_with("java.util.")
+        || (name.contains("By") && !name.ends_with("ById") && name != "findBy"))
 }

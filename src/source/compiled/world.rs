@@ -144,7 +144,8 @@ impl<'a> World<'a> {
 
     /// Whether `name` lies among the project's packages, so that no library has it above its own classes.
     pub fn is_ours(&self, name: &str) -> bool {
-        let bases = self.bases.get_or_init(|| packages::bases(&self.index.packages().map(|it| it.0).collect::<Vec<_>>()));
+        let bases =
+            self.bases.get_or_init(|| packages::bases(&self.index.packages().map(|it| it.0).collect::<Vec<_>>()));
         bases.iter().any(|base| !base.is_empty() && packages::is_within(name, base))
     }
 
@@ -187,13 +188,16 @@ impl<'a> World<'a> {
         match self.member_type(outer, name, inherits) {
             Some(found) => found,
             // Lombok's builder, or one that a library's class inherits: its package is not certain.
-            None if outer.has_name() && outer.file().is_none() => Ty::new(format!("{}${name}", outer.name), Known::Named),
+            None if outer.has_name() && outer.file().is_none() => {
+                Ty::new(format!("{}${name}", outer.name), Known::Named)
+            }
             None => Ty::new(name, Known::Vague),
         }
     }
 
     fn member_type(&self, outer: &Ty, name: &str, inherits: bool) -> Option<Ty> {
-        let inside = |ty: &Ty| self.declaration(ty).and_then(|(file, it)| self.in_file(file, &format!("{}.{name}", it.name)));
+        let inside =
+            |ty: &Ty| self.declaration(ty).and_then(|(file, it)| self.in_file(file, &format!("{}.{name}", it.name)));
         inside(outer).or_else(|| inherits.then(|| self.lineage(outer).iter().skip(1).find_map(inside))?)
     }
 

@@ -36,17 +36,23 @@ impl Reader<'_> {
     }
 
     fn declaration(self, node: Node<'_>, outer: &str, types: &mut Vec<Type>) {
-        let is_type = node.kind().ends_with("_declaration") && !["method", "constructor", "compact"].iter().any(|it| node.kind().starts_with(it));
-        let (Some(body), Some(inside)) = (node.child_by_field_name("body").filter(|_| is_type), self.deeper()) else { return };
-        let mut declared = Type { name: nested(outer, &self.word(node, "name")), marks: self.marks(node), ..Type::default() };
+        let is_type = node.kind().ends_with("_declaration")
+            && !["method", "constructor", "compact"].iter().any(|it| node.kind().starts_with(it));
+        let (Some(body), Some(inside)) = (node.child_by_field_name("body").filter(|_| is_type), self.deeper()) else {
+            return;
+        };
+        let mut declared =
+            Type { name: nested(outer, &self.word(node, "name")), marks: self.marks(node), ..Type::default() };
         for part in children(body) {
             match part.kind() {
-                "field_declaration" | "constant_declaration" => declared.fields.extend(declarators(part).into_iter().map(|it| Variable {
-                    name: self.word(it, "name"),
-                    marks: self.marks(part),
-                    value: it.child_by_field_name("value").map(|value| self.expression(value)),
-                    line: line(it),
-                })),
+                "field_declaration" | "constant_declaration" => {
+                    declared.fields.extend(declarators(part).into_iter().map(|it| Variable {
+                        name: self.word(it, "name"),
+                        marks: self.marks(part),
+                        value: it.child_by_field_name("value").map(|value| self.expression(value)),
+                        line: line(it),
+                    }))
+                }
                 "method_declaration" => declared.functions.push(self.function(part)),
                 "static_initializer" | "block" => declared.initializers.extend(self.statements(part)),
                 "constructor_declaration" => match self.function(part) {
@@ -65,7 +71,10 @@ impl Reader<'_> {
             name: self.word(node, "name"),
             marks: self.marks(node),
             is_variadic: parameters.last().is_some_and(|it| it.kind() == "spread_parameter"),
-            parameters: parameters.into_iter().map(|it| self.word(child(it, "variable_declarator").unwrap_or(it), "name")).collect(),
+            parameters: parameters
+                .into_iter()
+                .map(|it| self.word(child(it, "variable_declarator").unwrap_or(it), "name"))
+                .collect(),
             body: self.part(node, "body"),
         }
     }
@@ -81,7 +90,13 @@ impl Reader<'_> {
         };
         let mark = |it: Node<'_>| Mark {
             name: simple_name(&self.word(it, "name")).to_owned(),
-            arguments: it.child_by_field_name("arguments").map(children).unwrap_or_default().into_iter().map(argument).collect(),
+            arguments: it
+                .child_by_field_name("arguments")
+                .map(children)
+                .unwrap_or_default()
+                .into_iter()
+                .map(argument)
+                .collect(),
             line: line(it),
         };
         children(node).into_iter().filter(|it| it.kind().ends_with("annotation")).map(mark).collect()
@@ -101,17 +116,32 @@ impl Reader<'_> {
             "block" | "constructor_body" | "static_initializer" | "expression_statement" => return this.inner(node),
             "synchronized_statement" => return this.part(node, "body"),
             "local_variable_declaration" => {
-                return declarators(node).into_iter().map(|it| Statement::Let(self.word(it, "name"), this.operand(it, "value"))).collect();
+                return declarators(node)
+                    .into_iter()
+                    .map(|it| Statement::Let(self.word(it, "name"), this.operand(it, "value")))
+                    .collect();
             }
             "assignment_expression" => {
-                let value = if self.word(node, "operator") == "=" { this.operand(node, "right") } else { Expr::Other(Vec::new()) };
+                let value = if self.word(node, "operator") == "=" {
+                    this.operand(node, "right")
+                } else {
+                    Expr::Other(Vec::new())
+                };
                 Statement::Set(self.word(node, "left").trim_start_matches("this.").to_owned(), value)
             }
             "return_statement" => Statement::Return(node.named_child(0).map_or(Expr::Null, |_| this.first(node))),
-            "enhanced_for_statement" => Statement::Each(self.word(node, "name"), this.operand(node, "value"), this.part(node, "body")),
-            "if_statement" => Statement::If(this.operand(node, "condition"), this.part(node, "consequence"), this.part(node, "alternative")),
+            "enhanced_for_statement" => {
+                Statement::Each(self.word(node, "name"), this.operand(node, "value"), this.part(node, "body"))
+            }
+            "if_statement" => Statement::If(
+                this.operand(node, "condition"),
+                this.part(node, "consequence"),
+                this.part(node, "alternative"),
+            ),
             "break_statement" | "continue_statement" | "throw_statement" => Statement::Leave,
-            "method_invocation" | "object_creation_expression" | "lambda_expression" => Statement::Do(this.expression(node), *lines(node).start()),
+            "method_invocation" | "object_creation_expression" | "lambda_expression" => {
+                Statement::Do(this.expression(node), *lines(node).start())
+            }
             kind if kind.ends_with("_declaration") => return Vec::new(),
             _ => Statement::Maybe(this.inner(node)),
         }]
@@ -140,26 +170,43 @@ impl Reader<'_> {
             "null_literal" => Expr::Null,
             "identifier" | "this" | "type_identifier" => Expr::Name(text.to_owned()),
             "field_access" => Expr::Field(operand("object"), self.word(node, "field")),
-            "class_literal" => Expr::Class(text.trim_end_matches("class").split_whitespace().collect::<String>().trim_end_matches('.').to_owned()),
+            "class_literal" => Expr::Class(
+                text.trim_end_matches("class").split_whitespace().collect::<String>().trim_end_matches('.').to_owned(),
+            ),
             "method_invocation" => Expr::Call(this.call(node, self.word(node, "name"))),
             "object_creation_expression" if child(node, "class_body").is_some() => Expr::Custom,
-            "object_creation_expression" => Expr::New(this.call(node, self.word(node, "type").split('<').next().unwrap_or_default().to_owned())),
-            "array_initializer" | "element_value_array_initializer" => Expr::List(children(node).into_iter().map(|it| this.expression(it)).collect()),
+            "object_creation_expression" => {
+                Expr::New(this.call(node, self.word(node, "type").split('<').next().unwrap_or_default().to_owned()))
+            }
+            "array_initializer" | "element_value_array_initializer" => {
+                Expr::List(children(node).into_iter().map(|it| this.expression(it)).collect())
+            }
             "array_creation_expression" | "cast_expression" => this.operand(node, "value"),
             "parenthesized_expression" => this.first(node),
             "binary_expression" => Expr::Binary(self.word(node, "operator"), operand("left"), operand("right")),
             "unary_expression" if text.starts_with('!') => Expr::Not(operand("operand")),
             "lambda_expression" => this.lambda(node),
-            "method_reference" => reference(Some(this.first(node)), text.rsplit("::").next().unwrap_or_default().trim(), line(node)),
+            "method_reference" => {
+                reference(Some(this.first(node)), text.rsplit("::").next().unwrap_or_default().trim(), line(node))
+            }
             _ => Expr::Other(this.inner(node)),
         }
     }
 
     fn lambda(self, node: Node<'_>) -> Expr {
-        let listed = node.child_by_field_name("parameters").map(|it| if it.kind() == "identifier" { vec![it] } else { children(it) });
-        let names = listed.unwrap_or_default().into_iter().map(|it| written(it.child_by_field_name("name").unwrap_or(it), self.text).to_owned());
-        let has_block = node.child_by_field_name("body").is_some_and(|it| ["block", "assignment_expression"].contains(&it.kind()));
-        Expr::Lambda(names.collect(), if has_block { self.part(node, "body") } else { vec![Statement::Return(self.operand(node, "body"))] })
+        let listed = node
+            .child_by_field_name("parameters")
+            .map(|it| if it.kind() == "identifier" { vec![it] } else { children(it) });
+        let names = listed
+            .unwrap_or_default()
+            .into_iter()
+            .map(|it| written(it.child_by_field_name("name").unwrap_or(it), self.text).to_owned());
+        let has_block =
+            node.child_by_field_name("body").is_some_and(|it| ["block", "assignment_expression"].contains(&it.kind()));
+        Expr::Lambda(
+            names.collect(),
+            if has_block { self.part(node, "body") } else { vec![Statement::Return(self.operand(node, "body"))] },
+        )
     }
 
     /// A text block comes on one line, which suits the reasons that it is used for.

@@ -50,12 +50,21 @@ impl Reader<'_> {
             match part.kind() {
                 "property_declaration" => {
                     let line = line(child(part, "variable_declaration").unwrap_or(part));
-                    declared.fields.push(Variable { name: self.variable_name(part), marks, value: self.initial(part), line });
+                    declared.fields.push(Variable {
+                        name: self.variable_name(part),
+                        marks,
+                        value: self.initial(part),
+                        line,
+                    });
                 }
                 "function_declaration" => declared.functions.push(self.function(part, marks)),
                 "anonymous_initializer" => declared.initializers.extend(self.inner(part)),
                 "class_declaration" | "object_declaration" | "companion_object" => {
-                    let name = if part.kind() == "companion_object" { "Companion".into() } else { self.word(part, "type_identifier") };
+                    let name = if part.kind() == "companion_object" {
+                        "Companion".into()
+                    } else {
+                        self.word(part, "type_identifier")
+                    };
                     let inner = Type { name: nested(&declared.name, &name), marks, ..Type::default() };
                     let inner = match child(part, "class_body").zip(self.deeper()) {
                         Some((body, this)) => this.members(body, inner, types),
@@ -81,7 +90,10 @@ impl Reader<'_> {
         // What stood in the last one's brackets.
         if let Some((mark, inside)) = marks.last_mut().zip(children(node).first()) {
             mark.arguments.push(match inside.kind() {
-                "assignment" => (written(*inside, self.text).split('=').next().unwrap_or_default().trim().into(), self.last(*inside)),
+                "assignment" => (
+                    written(*inside, self.text).split('=').next().unwrap_or_default().trim().into(),
+                    self.last(*inside),
+                ),
                 _ => ("value".into(), self.expression(*inside)),
             });
         }
@@ -111,10 +123,13 @@ impl Reader<'_> {
     }
 
     fn marks(self, node: Node<'_>) -> Vec<Mark> {
-        let argument = |it: Node<'_>| (after(it, "=").map_or("value".into(), |_| self.word(it, "simple_identifier")), self.last(it));
+        let argument = |it: Node<'_>| {
+            (after(it, "=").map_or("value".into(), |_| self.word(it, "simple_identifier")), self.last(it))
+        };
         let mark = |annotation: Node<'_>| {
             let call = child(annotation, "constructor_invocation").unwrap_or(annotation);
-            let arguments = child(call, "value_arguments").map(children).unwrap_or_default().into_iter().map(argument).collect();
+            let arguments =
+                child(call, "value_arguments").map(children).unwrap_or_default().into_iter().map(argument).collect();
             Mark { name: simple_name(&self.word(call, "user_type")).to_owned(), arguments, line: line(annotation) }
         };
         children(node).into_iter().filter(|it| it.kind() == "annotation").map(mark).collect()
@@ -129,16 +144,24 @@ impl Reader<'_> {
         let part = |field| node.child_by_field_name(field).map(|it| this.statements(it)).unwrap_or_default();
         vec![match node.kind() {
             "statements" | "control_structure_body" => return this.inner(node),
-            "property_declaration" => Statement::Let(self.variable_name(node), this.initial(node).unwrap_or_else(other)),
+            "property_declaration" => {
+                Statement::Let(self.variable_name(node), this.initial(node).unwrap_or_else(other))
+            }
             "assignment" => {
                 let name = self.word(node, "directly_assignable_expression").trim_start_matches("this.").to_owned();
                 Statement::Set(name, after(node, "=").map_or_else(other, |it| this.expression(it)))
             }
-            "jump_expression" if text.starts_with("return") && !text.starts_with("return@") => Statement::Return(this.last(node)),
+            "jump_expression" if text.starts_with("return") && !text.starts_with("return@") => {
+                Statement::Return(this.last(node))
+            }
             "jump_expression" => Statement::Leave,
             "for_statement" => {
                 let body = child(node, "control_structure_body").map(|it| this.inner(it)).unwrap_or_default();
-                Statement::Each(self.variable_name(node), after(node, "in").map_or_else(other, |it| this.expression(it)), body)
+                Statement::Each(
+                    self.variable_name(node),
+                    after(node, "in").map_or_else(other, |it| this.expression(it)),
+                    body,
+                )
             }
             "if_expression" => {
                 let condition = node.child_by_field_name("condition").map_or_else(other, |it| this.expression(it));
@@ -154,30 +177,51 @@ impl Reader<'_> {
     }
 
     fn expression(self, node: Node<'_>) -> Expr {
-        let (text, parts, Some(this)) = (written(node, self.text), children(node), self.deeper()) else { return other() };
+        let (text, parts, Some(this)) = (written(node, self.text), children(node), self.deeper()) else {
+            return other();
+        };
         let boxed = |part: Node<'_>| Box::new(this.expression(part));
         match (node.kind(), &parts[..]) {
             ("string_literal", _) => this.text(&parts),
             ("boolean_literal", _) => Expr::Bool(text == "true"),
             ("null_literal", _) => Expr::Null,
-            ("simple_identifier" | "interpolated_identifier" | "this_expression" | "type_identifier", _) => Expr::Name(text.trim_matches('`').to_owned()),
-            ("navigation_expression" | "callable_reference", _) if text.ends_with("::class") => Expr::Class(text.trim_end_matches("::class").to_owned()),
+            ("simple_identifier" | "interpolated_identifier" | "this_expression" | "type_identifier", _) => {
+                Expr::Name(text.trim_matches('`').to_owned())
+            }
+            ("navigation_expression" | "callable_reference", _) if text.ends_with("::class") => {
+                Expr::Class(text.trim_end_matches("::class").to_owned())
+            }
             ("navigation_expression", [owner, suffix]) if written(*suffix, self.text).starts_with("::") => {
                 reference(Some(this.expression(*owner)), &self.word(*suffix, "simple_identifier"), line(node))
             }
-            ("navigation_expression", [owner, suffix]) => Expr::Field(boxed(*owner), self.word(*suffix, "simple_identifier")),
-            ("callable_reference", _) => reference(child(node, "type_identifier").map(|it| this.expression(it)), &self.word(node, "simple_identifier"), line(node)),
+            ("navigation_expression", [owner, suffix]) => {
+                Expr::Field(boxed(*owner), self.word(*suffix, "simple_identifier"))
+            }
+            ("callable_reference", _) => reference(
+                child(node, "type_identifier").map(|it| this.expression(it)),
+                &self.word(node, "simple_identifier"),
+                line(node),
+            ),
             ("call_expression", [callee, suffix]) => this.call(*callee, *suffix),
             ("infix_expression", [left, name, right]) => {
                 let name = written(*name, self.text).to_owned();
-                Expr::Call(Call { on: Some(boxed(*left)), name, arguments: vec![this.expression(*right)], line: line(node) })
+                Expr::Call(Call {
+                    on: Some(boxed(*left)),
+                    name,
+                    arguments: vec![this.expression(*right)],
+                    line: line(node),
+                })
             }
             ("collection_literal", _) => Expr::List(parts.iter().map(|it| this.expression(*it)).collect()),
             ("spread_expression", [list]) => Expr::Spread(boxed(*list)),
-            ("parenthesized_expression" | "interpolated_expression" | "annotated_lambda", [.., inner]) | ("as_expression", [inner, _]) => this.expression(*inner),
+            ("parenthesized_expression" | "interpolated_expression" | "annotated_lambda", [.., inner])
+            | ("as_expression", [inner, _]) => this.expression(*inner),
             ("postfix_expression", [inner]) if text.ends_with("!!") => this.expression(*inner),
             ("prefix_expression", [inner]) if text.starts_with('!') => Expr::Not(boxed(*inner)),
-            ("additive_expression" | "equality_expression" | "conjunction_expression" | "disjunction_expression", [left, right]) => {
+            (
+                "additive_expression" | "equality_expression" | "conjunction_expression" | "disjunction_expression",
+                [left, right],
+            ) => {
                 let operator = self.text.get(left.end_byte()..right.start_byte()).unwrap_or_default().trim();
                 Expr::Binary(operator.to_owned(), boxed(*left), boxed(*right))
             }
@@ -217,7 +261,11 @@ impl Reader<'_> {
 
     fn text(self, parts: &[Node<'_>]) -> Expr {
         let piece = |part: &Node<'_>| match (part.kind(), written(*part, self.text)) {
-            ("string_content", text) if part.parent().is_some_and(|it| written(it, self.text).starts_with("\"\"\"")) => Some(Expr::Text(text.into())),
+            ("string_content", text)
+                if part.parent().is_some_and(|it| written(it, self.text).starts_with("\"\"\"")) =>
+            {
+                Some(Expr::Text(text.into()))
+            }
             ("string_content", text) => Some(plain(text).map_or_else(other, Expr::Text)),
             (kind, _) if kind.starts_with("interpolation_") => None,
             _ => Some(self.expression(*part)),

@@ -115,7 +115,8 @@ impl Mark {
 
 /// `receiver::name`, as the lambda that it stands for. Whether the receiver is a type, only its value tells.
 fn reference(receiver: Option<Expr>, name: &str, line: u32) -> Expr {
-    let call = Call { on: receiver.map(Box::new), name: name.to_owned(), arguments: vec![Expr::Name("it".into())], line };
+    let call =
+        Call { on: receiver.map(Box::new), name: name.to_owned(), arguments: vec![Expr::Name("it".into())], line };
     Expr::Lambda(Vec::new(), vec![Statement::Return(Expr::Call(call))])
 }
 

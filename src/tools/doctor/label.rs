@@ -29,6 +29,8 @@ pub static HOOKS: Label = gating("Hooks", "doctor-hooks", "The client would not 
 pub static VERSION: Label = gating("Hook jar", "doctor-version", "The binary is older than required_version.");
 pub static BOUNDARIES: Label = gating("Boundaries", "doctor-boundaries", "The boundary rules guard nothing.");
 pub static VIOLATIONS: Label = gating("Boundary violations", "doctor-violations", "The sources could not be checked.");
+pub static STATED: Label =
+    label("Team rules", "doctor-team-rules", "ArchUnit or Spring Modulith is not followed as it could be.");
 pub static MAP: Label = label("Boundary map", "doctor-boundary-map", "The rules lack some of their blueprint's.");
 pub static SCHEMA: Label = gating("Schema", "doctor-schema", "The instruction files could not be checked.");
 pub static MCP: Label = gating("MCP", "doctor-mcp", ".mcp.json could not be checked.");
@@ -52,12 +54,13 @@ pub static HEAD: Label = label("git HEAD", "doctor-git", "The sweep needs a git 
 pub static JAVA: Label = label("Java", "doctor-java", "No JDK was found, or it is too old for the build.");
 pub static ROOT: Label = label("Project root", "doctor-root", "The folder that was examined.");
 
-pub static ALL: [&Label; 25] = [
+pub static ALL: [&Label; 26] = [
     &GATE,
     &HOOKS,
     &VERSION,
     &BOUNDARIES,
     &VIOLATIONS,
+    &STATED,
     &MAP,
     &SCHEMA,
     &MCP,

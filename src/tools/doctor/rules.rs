@@ -1,9 +1,10 @@
 //! Whether the boundary rules guard anything, and whether the code keeps them.
 
 use super::Line;
-use super::label::{BOUNDARIES, MAP, VIOLATIONS};
+use super::label::{BOUNDARIES, MAP, STATED, VIOLATIONS};
 use crate::checks::boundaries::scan::{self, Scan};
 use crate::checks::boundaries::{self, Rules};
+use crate::checks::stated::{COPY_HEADING, survey};
 use crate::policy::Policy;
 use crate::project::Project;
 use crate::report::{Finding, words};
@@ -13,8 +14,11 @@ use crate::workspace::{RULES_FILE, text};
 
 pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
     let rules = match project.rules() {
-        Ok(rules) if rules.is_empty() => {
-            return vec![Line::of(&BOUNDARIES, none_written(project).into_iter().collect(), "")];
+        Ok(_) if project.has_no_rules() => {
+            return vec![Line::of(&BOUNDARIES, none_written(project).into_iter().collect(), "")]
+                .into_iter()
+                .chain(stated(project, Vec::new()))
+                .collect();
         }
         Ok(rules) => rules,
         Err(faults) => {
@@ -28,21 +32,40 @@ pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
         Ok(files) => files,
         Err(cause) => return vec![Line::unchecked(&BOUNDARIES, &cause), Line::unchecked(&VIOLATIONS, &cause)],
     };
-    let (reach, scan) = rayon::join(|| reach(project, rules, &files), || Scan::of_whole(project, &files));
+    let (reach, mut scan) = rayon::join(|| reach(project, rules, &files), || Scan::of_whole(project, &files));
     let accepted = (!scan.accepted.is_empty()).then(|| format!(", {} in the baseline", scan.accepted.len()));
     let text = format!("none in {}{}", words::count(scan.files, "file"), accepted.unwrap_or_default());
+    let of_team = scan.findings.extract_if(.., |finding| survey::is_ours(finding)).collect();
     [reach, Line::of(&VIOLATIONS, scan.findings, text)]
         .into_iter()
+        .chain(stated(project, of_team))
         .chain(blueprint_drift(project, policy, rules))
         .collect()
 }
 
+/// A line of its own, which gates only where the policy says so: the real tests already do.
+fn stated(project: &Project, mut findings: Vec<Finding>) -> Option<Line> {
+    let counts = project.stated(&[]).ok()??.1.counts()?;
+    let written = text::read(&project.root.guard_file(RULES_FILE)).ok().flatten().unwrap_or_default();
+    if written.contains(COPY_HEADING) {
+        let message = format!(
+            "It holds a copy of the Spring Modulith rules, which goes stale. archhook now reads the annotations: \
+             delete each section that starts with `{COPY_HEADING}`, then run `archhook baseline --grow`."
+        );
+        findings.push(STATED.warning(RULES_FILE, message));
+    }
+    Some(Line::of(&STATED, findings, counts))
+}
+
 pub fn none_written(project: &Project) -> Option<Finding> {
     let message = format!("{RULES_FILE} has no rule, so no import is refused. Run `archhook init`, or write one.");
-    project.rules().is_ok_and(Rules::is_empty).then(|| BOUNDARIES.error(RULES_FILE, message))
+    project.has_no_rules().then(|| BOUNDARIES.error(RULES_FILE, message))
 }
 
 fn reach(project: &Project, rules: &Rules, files: &[String]) -> Line {
+    if rules.is_empty() {
+        return Line::of(&BOUNDARIES, Vec::new(), "the team's own rules alone");
+    }
     let coverage = scan::coverage(&project.root, rules, files);
     let mut findings: Vec<Finding> = coverage.iter().filter_map(scan::Coverage::warning).collect();
     let count = words::count(rules.len(), "rule");

@@ -16,6 +16,7 @@ use self::view::View;
 use crate::checks::boundaries::Rules;
 use crate::checks::boundaries::baseline::Baseline;
 use crate::checks::boundaries::scan;
+use crate::project::Project;
 use crate::report::words;
 use crate::workspace::Root;
 
@@ -46,10 +47,11 @@ pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Ado
 }
 
 /// The baseline that accepts all that breaks `rules` today.
-pub fn baseline(root: &Root, rules: &str) -> Result<Baseline> {
+pub fn baseline(project: &Project, rules: &str) -> Result<Baseline> {
+    let (root, stated) = (&project.root, project.stated(&[])?);
     let (rules, mut files) = (parse(rules)?, scan::own_files(root)?);
-    files.retain(|file| rules.may_cover(file));
-    let offenders = scan::survey(root, &rules, &files).offenders;
+    files.retain(|file| rules.may_cover(file) || stated.is_some_and(|(_, stated)| stated.covers(file)));
+    let offenders = scan::survey(project, &rules, &files).offenders;
     Ok(scan::compare(root, &Baseline::default(), &offenders).accepting_all())
 }
 

@@ -6,6 +6,7 @@ use super::package::is_main_source;
 use super::{Options, Setup, base_package};
 use crate::checks::boundaries::Rules;
 use crate::policy::Policy;
+use crate::project::Project;
 use crate::report::words;
 use crate::tools::blueprint;
 use crate::tools::graph;
@@ -40,6 +41,11 @@ pub fn choose(
     };
     let adoption = graph::adopt(&root, generated.as_deref().or(existing.as_deref()), progress)?;
     setup.summary = adoption.summary;
+    let project = Project::new(root.clone());
+    let counts = project.stated(&[])?.and_then(|(_, stated)| stated.counts());
+    setup
+        .notes
+        .extend(counts.map(|counts| format!("{counts}, as your code states them. To list them: archhook rules")));
     if generated.is_none() && existing.is_some() {
         // Nor does the baseline grow: running `init` again must not accept new violations.
         setup.notes.push(format!("Kept {RULES_FILE} as it is."));
@@ -49,7 +55,7 @@ pub fn choose(
         let check = "Compare them with your packages and modules, or infer rules with a bare `archhook init`";
         setup.warnings.push(format!("The blueprint's rules select none of the project's files yet. {check}."));
     }
-    let baseline = graph::baseline(&root, &adoption.rules)?;
+    let baseline = graph::baseline(&project, &adoption.rules)?;
     setup.plan.set(RULES_FILE, Some(adoption.rules))?;
     if baseline.len() > 0 && root.dir.join(BASELINE_FILE).exists() {
         setup

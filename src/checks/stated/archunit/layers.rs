@@ -3,8 +3,11 @@
 use super::words::{self, Read, Steps, unknown};
 use crate::checks::stated::rule::{Clause, Subject, Test};
 
-const ONION: [(&str, &str); 3] =
-    [("domainModels", "domain model"), ("domainServices", "domain service"), ("applicationServices", "application service")];
+const ONION: [(&str, &str); 3] = [
+    ("domainModels", "domain model"),
+    ("domainServices", "domain service"),
+    ("applicationServices", "application service"),
+];
 const ADAPTER: &str = "adapter";
 
 #[derive(Default)]
@@ -37,21 +40,32 @@ pub fn clauses(mut steps: Steps<'_, '_>, is_onion: bool) -> Read<Vec<Clause>> {
                 let inside = words::packages(&step.arguments)?;
                 layers.ignored.push(Test::All(vec![inside.clone().origin(), inside.owner()]).negated());
             }
-            "layer" | "optionalLayer" => layers.define(name()?, words::packages(&steps.next()?.arguments)?, step.name != "layer"),
+            "layer" | "optionalLayer" => {
+                layers.define(name()?, words::packages(&steps.next()?.arguments)?, step.name != "layer")
+            }
             "whereLayer" => {
                 let demand = steps.next()?;
                 if !demand.name.starts_with("may") {
                     return Err(unknown(demand));
                 }
-                layers.demands.push(Demand { layer: name()?, is_inward: demand.name.contains("BeAccessed"), allowed: words::names(&demand.arguments)? });
+                layers.demands.push(Demand {
+                    layer: name()?,
+                    is_inward: demand.name.contains("BeAccessed"),
+                    allowed: words::names(&demand.arguments)?,
+                });
             }
             "ignoreDependency" => layers.ignored.push(words::dependency(step)?),
             "withOptionalLayers" => layers.are_optional = true,
             "ensureAllClassesAreContainedInArchitecture" => layers.outside = Some(Test::always(false)),
-            "ensureAllClassesAreContainedInArchitectureIgnoring" => layers.outside = Some(words::packages(&step.arguments)?),
-            ADAPTER if is_onion => layers.define(format!("{} {ADAPTER}", name()?), words::packages(&step.arguments[1..])?, false),
+            "ensureAllClassesAreContainedInArchitectureIgnoring" => {
+                layers.outside = Some(words::packages(&step.arguments)?)
+            }
+            ADAPTER if is_onion => {
+                layers.define(format!("{} {ADAPTER}", name()?), words::packages(&step.arguments[1..])?, false)
+            }
             word => {
-                let (_, ring) = ONION.iter().find(|(known, _)| *known == word && is_onion).ok_or_else(|| unknown(step))?;
+                let (_, ring) =
+                    ONION.iter().find(|(known, _)| *known == word && is_onion).ok_or_else(|| unknown(step))?;
                 layers.define((*ring).to_owned(), words::packages(&step.arguments)?, false);
             }
         }
@@ -69,10 +83,15 @@ impl Layers {
     }
 
     fn demand_onion(&mut self) {
-        let adapters: Vec<String> = self.defined.iter().map(|it| it.0.clone()).filter(|name| name.ends_with(ADAPTER)).collect();
+        let adapters: Vec<String> =
+            self.defined.iter().map(|it| it.0.clone()).filter(|name| name.ends_with(ADAPTER)).collect();
         for (at, (_, ring)) in ONION.iter().enumerate() {
             let outer = ONION[at + 1..].iter().map(|(_, name)| (*name).to_owned());
-            self.demands.push(Demand { layer: (*ring).to_owned(), is_inward: true, allowed: outer.chain(adapters.clone()).collect() });
+            self.demands.push(Demand {
+                layer: (*ring).to_owned(),
+                is_inward: true,
+                allowed: outer.chain(adapters.clone()).collect(),
+            });
         }
         self.demands.extend(adapters.into_iter().map(|layer| Demand { layer, is_inward: true, allowed: Vec::new() }));
     }
@@ -90,20 +109,31 @@ impl Layers {
         let counts = Test::Any(self.ignored.clone()).negated();
         let mut clauses = Vec::new();
         for Demand { layer, is_inward, allowed } in &self.demands {
-            let (own, others) = (self.among(|name| name == layer), self.among(|name| name == layer || allowed.contains(name)).negated());
-            let listed = if allowed.is_empty() { "no other layer".to_owned() } else { format!("only {}", allowed.join(", ")) };
+            let (own, others) = (
+                self.among(|name| name == layer),
+                self.among(|name| name == layer || allowed.contains(name)).negated(),
+            );
+            let listed =
+                if allowed.is_empty() { "no other layer".to_owned() } else { format!("only {}", allowed.join(", ")) };
             clauses.push(if *is_inward {
                 let fault = Test::All(vec![Test::All(vec![own, Test::Imported]).owner(), counts.clone()]).depends();
                 clause(others, fault, format!("the layer {layer} may be used by {listed}"))
             } else {
-                clause(own, Test::All(vec![others.owner(), counts.clone()]).depends(), format!("the layer {layer} may use {listed}"))
+                clause(
+                    own,
+                    Test::All(vec![others.owner(), counts.clone()]).depends(),
+                    format!("the layer {layer} may use {listed}"),
+                )
             });
         }
         for (name, test, _) in self.defined.iter().filter(|(.., is_optional)| !is_optional && !self.are_optional) {
             let says = format!("the layer {name} may not be empty");
             clauses.push(Clause { needs_subject: true, ..clause(test.clone(), Test::always(false), says) });
         }
-        clauses.extend(self.outside.map(|outside| clause(outside.negated(), any_layer.negated(), "every class lies in a layer".into())));
+        clauses.extend(
+            self.outside
+                .map(|outside| clause(outside.negated(), any_layer.negated(), "every class lies in a layer".into())),
+        );
         clauses
     }
 }

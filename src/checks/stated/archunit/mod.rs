@@ -22,8 +22,14 @@ const REMARKS: [&str; 4] = ["because", "as", "allowEmptyShould", "namingSlices"]
 
 pub fn rule(world: &World<'_>, ground: &Ground<'_>, found: &Found<'_>) -> Rule {
     let (steps, is_frozen) = thawed(found.rule.steps().unwrap_or_default());
-    let remark = |name: &str| steps.iter().rfind(|step| step.name == name).and_then(|step| step.arguments.first()?.text().map(str::to_owned));
-    let text = if steps.is_empty() { "a rule that is worked out when the test runs".into() } else { Value::Chain(steps.clone()).words(0) };
+    let remark = |name: &str| {
+        steps.iter().rfind(|step| step.name == name).and_then(|step| step.arguments.first()?.text().map(str::to_owned))
+    };
+    let text = if steps.is_empty() {
+        "a rule that is worked out when the test runs".into()
+    } else {
+        Value::Chain(steps.clone()).words(0)
+    };
     let body = || {
         let settings = ground.settings_of(world.path(found.runner));
         let mut body = body(&steps, &found.rule, &settings)?;
@@ -55,14 +61,20 @@ fn thawed<'s>(steps: &[Rc<Step<'s>>]) -> (Vec<Rc<Step<'s>>>, bool) {
 }
 
 fn body(all: &[Rc<Step<'_>>], whole: &Value<'_>, settings: &Settings) -> Read<Body> {
-    let kept: Vec<_> = all.iter().filter(|step| !REMARKS.contains(&&*step.name) && step.name != "priority").cloned().collect();
+    let kept: Vec<_> =
+        all.iter().filter(|step| !REMARKS.contains(&&*step.name) && step.name != "priority").cloned().collect();
     let mut steps = Steps(&kept);
     let first = steps.next().map_err(|_| unreadable(whole))?;
-    let may_be_empty = all.iter().rfind(|step| step.name == "allowEmptyShould").map(|it| !matches!(it.arguments[..], [Value::Bool(false)]));
+    let may_be_empty = all
+        .iter()
+        .rfind(|step| step.name == "allowEmptyShould")
+        .map(|it| !matches!(it.arguments[..], [Value::Bool(false)]));
     let mut body = Body::default();
     match first.name.as_str() {
         "slices" => return slices(steps),
-        "layeredArchitecture" | "onionArchitecture" => body.clauses = layers::clauses(steps, first.name.starts_with("onion"))?,
+        "layeredArchitecture" | "onionArchitecture" => {
+            body.clauses = layers::clauses(steps, first.name.starts_with("onion"))?
+        }
         name => body.clauses = VOCABULARY.rules.get(name).map_or_else(|| clauses(first, steps), of_library)?,
     }
     let is_layered = first.name.ends_with("Architecture");
@@ -77,14 +89,23 @@ fn body(all: &[Rc<Step<'_>>], whole: &Value<'_>, settings: &Settings) -> Read<Bo
 }
 
 fn of_library((subject, word): &(Subject, String)) -> Read<Vec<Clause>> {
-    let Some((Meaning::Is(fault), _)) = VOCABULARY.meaning(word) else { return Err(format!("archhook does not know `{word}`")) };
-    Ok(vec![Clause { subject: *subject, that: Test::default(), fault: fault.clone(), needs_subject: false, says: String::new() }])
+    let Some((Meaning::Is(fault), _)) = VOCABULARY.meaning(word) else {
+        return Err(format!("archhook does not know `{word}`"));
+    };
+    Ok(vec![Clause {
+        subject: *subject,
+        that: Test::default(),
+        fault: fault.clone(),
+        needs_subject: false,
+        says: String::new(),
+    }])
 }
 
 /// Both `that` and `should` join from the left: `a.or().b.and().c` is `(a or b) and c`.
 fn clauses(first: &Step<'_>, mut steps: Steps<'_, '_>) -> Read<Vec<Clause>> {
     let name = spaced(&first.name);
-    let (name, is_negated) = name.strip_prefix("no ").map_or((name.trim_start_matches("the "), false), |rest| (rest, true));
+    let (name, is_negated) =
+        name.strip_prefix("no ").map_or((name.trim_start_matches("the "), false), |rest| (rest, true));
     let (subject, mut that) = match (name, &first.arguments[..]) {
         ("class", [class]) => (Subject::Classes, words::class(class)?),
         _ => (*VOCABULARY.subjects.get(name).ok_or_else(|| unknown(first))?, Test::default()),
@@ -105,7 +126,13 @@ fn clauses(first: &Step<'_>, mut steps: Steps<'_, '_>) -> Read<Vec<Clause>> {
             Condition::UsedBy(ways, fits) if is_all => {
                 let target = Test::All(vec![that.clone(), Test::Imported]).owner();
                 let fault = Test::Uses(ways, Box::new(Test::All(vec![target, Test::ToAnother])));
-                clauses.push(Clause { subject, that: fits.negated(), fault, needs_subject: false, says: String::new() });
+                clauses.push(Clause {
+                    subject,
+                    that: fits.negated(),
+                    fault,
+                    needs_subject: false,
+                    says: String::new(),
+                });
             }
             next if step.name == "orShould" => should = Test::Any(vec![should, next.own()?]),
             next => should = Test::All(vec![should, next.own()?]),
@@ -132,6 +159,7 @@ fn slices(mut steps: Steps<'_, '_>) -> Read<Body> {
         return Ok(Body { cycles: Some(Slices { pattern, ignored }), ..Body::default() });
     }
     let fault = Test::All(vec![Test::Crosses(pattern), Test::Imported.owner(), ignored.negated()]).depends();
-    let clause = Clause { subject: Subject::Classes, that: Test::default(), fault, needs_subject: false, says: String::new() };
+    let clause =
+        Clause { subject: Subject::Classes, that: Test::default(), fault, needs_subject: false, says: String::new() };
     Ok(Body { clauses: vec![clause], ..Body::default() })
 }

@@ -33,22 +33,32 @@ fn properties(text: &str) -> impl Iterator<Item = (String, String)> {
 /// The folder of the frozen store, from the module's.
 fn store_of(properties_text: &str) -> String {
     let given = properties(properties_text).find(|(key, _)| key == "freeze.store.default.path");
-    given.map_or("archunit_store".into(), |(_, folder)| folder.trim_start_matches("./").trim_end_matches('/').to_owned())
+    given
+        .map_or("archunit_store".into(), |(_, folder)| folder.trim_start_matches("./").trim_end_matches('/').to_owned())
 }
 
 impl Settings {
     /// `resource` reads a file from the classpath of the tests in `module`.
     pub fn read(module: &str, resource: impl Fn(&str) -> Option<String>, fails_on_empty: bool) -> Self {
         let text = resource(PROPERTIES).unwrap_or_default();
-        let value = |wanted: &str| properties(&text).filter(|(key, _)| key == wanted).last().map(|(_, value)| value.to_lowercase());
+        let value = |wanted: &str| {
+            properties(&text).filter(|(key, _)| key == wanted).last().map(|(_, value)| value.to_lowercase())
+        };
         let is = |key: &str, wanted: &str| value(key).is_some_and(|value| value == wanted);
-        let is_own = value("freeze.store").or_else(|| value("freeze.lineMatcher")).is_some() || is("freeze.refreeze", "true");
-        let limits_depth = properties(&text).any(|(key, _)| key.starts_with("import.dependencyResolutionProcess") || key == "classResolver");
+        let is_own =
+            value("freeze.store").or_else(|| value("freeze.lineMatcher")).is_some() || is("freeze.refreeze", "true");
+        let limits_depth = properties(&text)
+            .any(|(key, _)| key.starts_with("import.dependencyResolutionProcess") || key == "classResolver");
         let ignored = resource(IGNORED).unwrap_or_default();
         Self {
             fails_on_empty: fails_on_empty && !is("archRule.failOnEmptyShould", "false"),
             resolves: !is("resolveMissingDependenciesFromClassPath", "false") && !limits_depth,
-            ignored: ignored.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::to_owned).collect(),
+            ignored: ignored
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .map(str::to_owned)
+                .collect(),
             store: (!is_own).then(|| path::join(module, &store_of(&text))),
         }
     }
@@ -60,9 +70,12 @@ impl Settings {
         let mut parts = Vec::new();
         steps[named..].iter().for_each(|step| described(step, &mut parts));
         let start = Value::Chain(steps[..1].to_vec()).words(0);
-        let starts_well = |key: &str| named > 0 || key.to_lowercase().starts_with(start.split(' ').next().unwrap_or_default());
+        let starts_well =
+            |key: &str| named > 0 || key.to_lowercase().starts_with(start.split(' ').next().unwrap_or_default());
         let index = ground.read(&path::join(store, "stored.rules")).unwrap_or_default();
-        let entries: Vec<_> = properties(&index).filter(|(key, _)| starts_well(key) && parts.iter().all(|part| key.contains(part))).collect();
+        let entries: Vec<_> = properties(&index)
+            .filter(|(key, _)| starts_well(key) && parts.iter().all(|part| key.contains(part)))
+            .collect();
         if entries.is_empty() {
             return Err("its frozen store has no entry for it, so its next run accepts all".into());
         }
@@ -76,12 +89,18 @@ fn described(step: &Step<'_>, parts: &mut Vec<String>) {
     let is_quoted = !["layer", "definedBy", "adapter", "ignoreDependency"].contains(&&*step.name);
     for argument in step.arguments.iter().filter(|_| is_quoted).flat_map(Value::items) {
         match argument {
-            Value::Text(name) if step.name.contains("nnotatedWith") || step.name.starts_with("call") || step.name.ends_with("Field") => {
+            Value::Text(name)
+                if step.name.contains("nnotatedWith")
+                    || step.name.starts_with("call")
+                    || step.name.ends_with("Field") =>
+            {
                 parts.extend(name.rsplit(['.', '$']).next().map(str::to_owned));
             }
             Value::Text(text) => parts.push(text.replace('\\', "")),
             Value::Class(name) => parts.extend(name.rsplit(['.', '$']).next().map(str::to_owned)),
-            Value::Chain(inner) if inner.iter().all(|it| it.name != "as") => inner.iter().for_each(|it| described(it, parts)),
+            Value::Chain(inner) if inner.iter().all(|it| it.name != "as") => {
+                inner.iter().for_each(|it| described(it, parts))
+            }
             _ => {}
         }
     }

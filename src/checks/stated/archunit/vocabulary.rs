@@ -32,7 +32,13 @@ pub enum Meaning {
     About(Aspect),
     Has(Subject),
     /// Some use, or with `only` every one, has a target that fits.
-    Uses { ways: Vec<Way>, #[serde(default)] only: bool, #[serde(default)] on: On },
+    Uses {
+        ways: Vec<Way>,
+        #[serde(default)]
+        only: bool,
+        #[serde(default)]
+        on: On,
+    },
     /// Every use of the subject by another class comes from one that fits.
     UsedBy(Vec<Way>),
     /// An owner, then unless it is a constructor a name, then for a call the types of the parameters.
@@ -82,7 +88,8 @@ impl Vocabulary {
         let spaced = spaced(name);
         let mut parts: Vec<&str> = spaced.split(' ').collect();
         let is_negated = parts.len() > 1 && parts.extract_if(.., |part| *part == "not").count() == 1;
-        let verbs = parts.iter().take(parts.len() - 1).take_while(|part| ["are", "be", "do", "have"].contains(part)).count();
+        let verbs =
+            parts.iter().take(parts.len() - 1).take_while(|part| ["are", "be", "do", "have"].contains(part)).count();
         let word = parts[verbs..].join("_");
         let (_, meaning) = self.words.iter().find(|(words, _)| words.split(' ').any(|listed| listed == word))?;
         Some((meaning, is_negated))

@@ -47,7 +47,11 @@ impl<'a, 's> Steps<'a, 's> {
         let test = match (meaning, &step.arguments[..]) {
             (Meaning::UsedBy(ways), _) if !is_negated => {
                 let by = if step.name == "onlyBeAccessed" { self.next()? } else { step };
-                let fits = if by.name.ends_with("Package") { packages(&by.arguments)? } else { self.argument_or_next(by)?.own()? };
+                let fits = if by.name.ends_with("Package") {
+                    packages(&by.arguments)?
+                } else {
+                    self.argument_or_next(by)?.own()?
+                };
                 return Ok(Condition::UsedBy(ways.clone(), fits));
             }
             (Meaning::About(aspect), []) => about(*aspect, self.word()?.own()?),
@@ -115,7 +119,9 @@ fn with_arguments(meaning: &Meaning, arguments: &[Value<'_>]) -> Read<Option<Tes
             if !ways.contains(&Way::Creates) && !rest.is_empty() {
                 parts.push(Test::Name(Text::equals(&rest.remove(0))));
             }
-            parts.extend(ways.iter().any(|way| matches!(way, Way::Calls | Way::Creates)).then_some(Test::Parameters(rest)));
+            parts.extend(
+                ways.iter().any(|way| matches!(way, Way::Calls | Way::Creates)).then_some(Test::Parameters(rest)),
+            );
             Test::Uses(ways.clone(), Box::new(Test::All(parts)))
         }
         _ => return Ok(None),
@@ -179,7 +185,11 @@ pub fn pattern(text: String) -> Read<Packages> {
 pub fn packages(arguments: &[Value<'_>]) -> Read<Test> {
     match arguments {
         [predicate @ Value::Chain(_)] => class(predicate),
-        _ => names(arguments)?.into_iter().map(|text| pattern(text).map(Test::Package)).collect::<Read<_>>().map(Test::Any),
+        _ => names(arguments)?
+            .into_iter()
+            .map(|text| pattern(text).map(Test::Package))
+            .collect::<Read<_>>()
+            .map(Test::Any),
     }
 }
 

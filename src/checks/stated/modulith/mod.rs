@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 pub use self::read::{COPY_HEADING, rules};
 use super::answer::{Asker, Thing};
 use crate::source::compiled::{Class, Truth, Ty, World};
-use crate::source::{is_capitalized, packages};
 use crate::source::summary::{MemberKind, Signature, TypeKind, simple_name};
+use crate::source::{is_capitalized, packages};
 
 const INJECTING: [&str; 3] = ["Autowired", "Inject", "Resource"];
 /// The types that a named interface brings with it are a handful in any real module.
@@ -63,7 +63,11 @@ impl Modules {
 
     pub fn concern(&self, package: &str) -> bool {
         let own = self.holding(package).map(|module| module.package);
-        if let Demand::Allowed(wanted) = &self.demand { own.as_ref() == Some(wanted) } else { own.is_some() || self.checks_roots }
+        if let Demand::Allowed(wanted) = &self.demand {
+            own.as_ref() == Some(wanted)
+        } else {
+            own.is_some() || self.checks_roots
+        }
     }
 
     pub fn open(&self) -> Vec<&str> {
@@ -79,8 +83,13 @@ impl Modules {
     fn holding(&self, package: &str) -> Option<Module> {
         let declared = self.modules.iter().rfind(|module| packages::is_within(package, &module.package));
         declared.cloned().or_else(|| {
-            let (root, child) = self.roots.iter().find_map(|root| Some((root, packages::child_toward(package, root)?)))?;
-            self.takes_children.then(|| Module { package: child.to_owned(), id: child[root.len() + 1..].to_owned(), ..Module::default() })
+            let (root, child) =
+                self.roots.iter().find_map(|root| Some((root, packages::child_toward(package, root)?)))?;
+            self.takes_children.then(|| Module {
+                package: child.to_owned(),
+                id: child[root.len() + 1..].to_owned(),
+                ..Module::default()
+            })
         })
     }
 
@@ -92,7 +101,8 @@ impl Modules {
     pub fn faults<'t>(&self, asker: Asker<'_>, class: &'t Class) -> Vec<(Thing<'t>, String)> {
         let package = class.ty.package();
         let root = || (self.checks_roots && self.roots.iter().any(|root| root == package)).then(Module::default);
-        let is_asked = |own: &Module| self.demand == Demand::Internals || self.demand == Demand::Allowed(own.package.clone());
+        let is_asked =
+            |own: &Module| self.demand == Demand::Internals || self.demand == Demand::Allowed(own.package.clone());
         let Some(own) = self.holding(package).or_else(root).filter(is_asked) else { return Vec::new() };
         let other = |ty: &Ty| {
             let is_there = ty.package() != package && asker.is_imported(ty) == Truth::Yes;
@@ -109,9 +119,19 @@ impl Modules {
         let mut marks = annotations.iter().flat_map(|it| asker.world.with_meta_annotations(it));
         if self.demand == Demand::Internals && marks.all(|it| it.has_name() && it.simple() != "Configuration") {
             let fields = class.members.iter().filter(|it| it.kind == MemberKind::Field);
-            let injected = fields.filter(|it| it.marks.annotations.iter().any(|it| it.has_name() && it.file().is_none() && INJECTING.contains(&it.simple())));
+            let injected = fields.filter(|it| {
+                it.marks
+                    .annotations
+                    .iter()
+                    .any(|it| it.has_name() && it.file().is_none() && INJECTING.contains(&it.simple()))
+            });
             let foreign = injected.filter(|it| it.own_type.as_ref().and_then(other).is_some());
-            found.extend(foreign.map(|it| (Thing::Member(&class.ty, it), "a bean of another module comes by the constructor, not into a field".into())));
+            found.extend(foreign.map(|it| {
+                (
+                    Thing::Member(&class.ty, it),
+                    "a bean of another module comes by the constructor, not into a field".into(),
+                )
+            }));
         }
         found
     }
@@ -122,22 +142,33 @@ impl Modules {
             return None;
         }
         if target.package() != other.package && !other.interfaces.iter().any(|it| it.holds(world, other, target)) {
-            return Some(format!("that type is internal to the module `{}`. Use its top package or a named interface", other.id));
+            return Some(format!(
+                "that type is internal to the module `{}`. Use its top package or a named interface",
+                other.id
+            ));
         }
         let parent = self.parent(other)?;
         let is_near = parent == own.package || Some(&parent) == self.parent(own).as_ref();
-        (!is_near).then(|| format!("the module `{}` is nested in another, and only that one and its siblings may use it", other.id))
+        (!is_near).then(|| {
+            format!("the module `{}` is nested in another, and only that one and its siblings may use it", other.id)
+        })
     }
 
     fn not_allowed(&self, world: &World<'_>, own: &Module, other: &Module, target: &Ty) -> Option<String> {
         let allowed = own.allowed.as_ref()?;
         let permits = |entry: &String| {
-            let (id, interface) = entry.split_once("::").map_or((entry.trim(), None), |(id, name)| (id.trim(), Some(name.trim())));
-            let is_called = |it: &&Interface| it.names.is_empty() || interface.is_some_and(|name| it.names.iter().any(|own| own == name));
+            let (id, interface) =
+                entry.split_once("::").map_or((entry.trim(), None), |(id, name)| (id.trim(), Some(name.trim())));
+            let is_called = |it: &&Interface| {
+                it.names.is_empty() || interface.is_some_and(|name| it.names.iter().any(|own| own == name))
+            };
             (id == other.id || id == other.package)
                 && match interface {
                     None => other.is_open || target.package() == other.package,
-                    Some(name) => name == "*" || other.interfaces.iter().filter(is_called).any(|it| it.holds(world, other, target)),
+                    Some(name) => {
+                        name == "*"
+                            || other.interfaces.iter().filter(is_called).any(|it| it.holds(world, other, target))
+                    }
                 }
         };
         let listed = if allowed.is_empty() { "no other".to_owned() } else { format!("only {}", allowed.join(", ")) };
@@ -151,7 +182,10 @@ impl Interface {
         let outermost = target.name.split('$').next().unwrap_or_default();
         target.package() == self.marked
             || outermost == self.marked.split('$').next().unwrap_or_default()
-            || (self.propagates && related(world, module, &world.named(&self.marked, target.file())).iter().any(|ty| ty.name == target.name))
+            || (self.propagates
+                && related(world, module, &world.named(&self.marked, target.file()))
+                    .iter()
+                    .any(|ty| ty.name == target.name))
     }
 }
 
@@ -161,16 +195,21 @@ fn related(world: &World<'_>, module: &Module, start: &Ty) -> Vec<Ty> {
     while let Some(ty) = found.get(at).filter(|_| at < MOST_RELATED).cloned() {
         for (file, declared) in world.lineage(&ty).iter().filter_map(|it| world.declaration(it)) {
             let summary = world.index.summary(file);
-            let has_accessors = declared.kind == TypeKind::Record || summary.imports.iter().any(|it| it.name.starts_with("lombok"));
+            let has_accessors =
+                declared.kind == TypeKind::Record || summary.imports.iter().any(|it| it.name.starts_with("lombok"));
             let is_public = |it: &&Signature| match it.kind {
                 MemberKind::Field => has_accessors,
                 _ => it.modifiers.has("public") || declared.kind == TypeKind::Interface,
             };
             let signatures = declared.members.iter().map(|it| &it.signature).filter(is_public);
             let types = signatures.flat_map(|it| it.own_type.iter().chain(&it.parameters));
-            let mut names: Vec<&str> = types.flat_map(|it| it.arguments.iter().chain([&it.name])).map(String::as_str).collect();
+            let mut names: Vec<&str> =
+                types.flat_map(|it| it.arguments.iter().chain([&it.name])).map(String::as_str).collect();
             // Kotlin need not write a type, Lombok adds builders, and the index does not keep the bound of a type variable.
-            if world.is_kotlin(file) || has_accessors && declared.kind != TypeKind::Record || names.iter().any(|it| simple_name(it).len() == 1) {
+            if world.is_kotlin(file)
+                || has_accessors && declared.kind != TypeKind::Record
+                || names.iter().any(|it| simple_name(it).len() == 1)
+            {
                 names.extend(summary.words.iter().filter(|word| is_capitalized(word)));
             }
             for ty in names.into_iter().map(|name| world.resolve(file, &declared.name, name).component().clone()) {

@@ -10,11 +10,44 @@ use crate::source::is_capitalized;
 use crate::source::script::Call;
 use crate::source::summary::simple_name;
 
-const LISTS: [&str; 9] = ["listOf", "setOf", "arrayOf", "mutableListOf", "mutableSetOf", "sequenceOf", "asList", "singletonList", "emptyList"];
-const COLLECTIONS: [&str; 10] = ["List", "Set", "Stream", "ArrayList", "LinkedList", "HashSet", "LinkedHashSet", "TreeSet", "ImmutableList", "ImmutableSet"];
+const LISTS: [&str; 9] = [
+    "listOf",
+    "setOf",
+    "arrayOf",
+    "mutableListOf",
+    "mutableSetOf",
+    "sequenceOf",
+    "asList",
+    "singletonList",
+    "emptyList",
+];
+const COLLECTIONS: [&str; 10] = [
+    "List",
+    "Set",
+    "Stream",
+    "ArrayList",
+    "LinkedList",
+    "HashSet",
+    "LinkedHashSet",
+    "TreeSet",
+    "ImmutableList",
+    "ImmutableSet",
+];
 /// On a list, these give its items again.
-const SAME_ITEMS: [&str; 12] =
-    ["stream", "toList", "toSet", "toArray", "toTypedArray", "toMutableList", "asSequence", "collect", "sorted", "distinct", "copyOf", "iterator"];
+const SAME_ITEMS: [&str; 12] = [
+    "stream",
+    "toList",
+    "toSet",
+    "toArray",
+    "toTypedArray",
+    "toMutableList",
+    "asSequence",
+    "collect",
+    "sorted",
+    "distinct",
+    "copyOf",
+    "iterator",
+];
 /// These run a lambda, and fail if it does.
 const RUNNERS: [&str; 6] = ["assertAll", "assertDoesNotThrow", "dynamicTest", "lazy", "run", "assertTimeout"];
 const MOST_ITEMS: usize = 10_000;
@@ -31,11 +64,13 @@ impl<'s> Machine<'s> {
         }
         match receiver {
             None => self.bare(call, arguments, frame),
-            Some(Value::Type(ty)) if ty.file().is_some() => match Self::function(&self.holders(&ty), name, arguments.len()).flatten() {
-                Some(function) => self.call(function, arguments),
-                None if is_capitalized(name) => Value::Custom,
-                None => self.unknown(name, &arguments),
-            },
+            Some(Value::Type(ty)) if ty.file().is_some() => {
+                match Self::function(&self.holders(&ty), name, arguments.len()).flatten() {
+                    Some(function) => self.call(function, arguments),
+                    None if is_capitalized(name) => Value::Custom,
+                    None => self.unknown(name, &arguments),
+                }
+            }
             Some(Value::Type(ty)) if is_tools(&ty.name) => {
                 let name = if ty.simple() == "ApplicationModules" { "ApplicationModules" } else { name };
                 Value::Chain(vec![step(name, arguments, frame, call.line)])
@@ -53,7 +88,8 @@ impl<'s> Machine<'s> {
         if is_capitalized(name) {
             return self.create(&self.world.resolve(frame.file, frame.scope, name), call, arguments, frame);
         }
-        let is_others = LISTS.contains(&name) || RUNNERS.contains(&name) || name.starts_with("assert") || name == "format";
+        let is_others =
+            LISTS.contains(&name) || RUNNERS.contains(&name) || name.starts_with("assert") || name == "format";
         match self.tools_word(name, frame).filter(|_| !is_others) {
             Some(word) => Value::Chain(vec![step(word, arguments, frame, call.line)]),
             None => self.of_library("", name, arguments),
@@ -63,9 +99,15 @@ impl<'s> Machine<'s> {
     pub fn create(&mut self, ty: &Ty, call: &'s Call, arguments: Vec<Value<'s>>, frame: &Frame<'s>) -> Value<'s> {
         let name = simple_name(&call.name);
         match &arguments[..] {
-            [] | [Value::List(_)] if COLLECTIONS.contains(&name) => Value::list(arguments.iter().flat_map(Value::items).collect()),
-            [] if ty.file().is_some() && self.world.lineage(ty).iter().all(|it| it.file().is_some()) => Value::Type(ty.clone()),
-            _ if is_tools(&ty.name) || (!ty.has_name() && self.tools_word(name, frame).is_some()) => Value::Chain(vec![step(name, arguments, frame, call.line)]),
+            [] | [Value::List(_)] if COLLECTIONS.contains(&name) => {
+                Value::list(arguments.iter().flat_map(Value::items).collect())
+            }
+            [] if ty.file().is_some() && self.world.lineage(ty).iter().all(|it| it.file().is_some()) => {
+                Value::Type(ty.clone())
+            }
+            _ if is_tools(&ty.name) || (!ty.has_name() && self.tools_word(name, frame).is_some()) => {
+                Value::Chain(vec![step(name, arguments, frame, call.line)])
+            }
             _ if ty.file().is_some() => Value::Custom,
             _ => self.unknown(name, &arguments),
         }
@@ -75,28 +117,47 @@ impl<'s> Machine<'s> {
         match (name, &arguments[..]) {
             ("of" | "asList" | "stream" | "copyOf", [list @ Value::List(_)]) => Value::list(list.items()),
             _ if LISTS.contains(&name) || (name == "of" && COLLECTIONS.contains(&owner)) => Value::list(arguments),
-            ("concat", [Value::List(_), Value::List(_)]) => Value::list(arguments.iter().flat_map(Value::items).collect()),
+            ("concat", [Value::List(_), Value::List(_)]) => {
+                Value::list(arguments.iter().flat_map(Value::items).collect())
+            }
             ("format", [Value::Text(template), rest @ ..]) => formatted(template, rest),
             ("stream", [over @ Value::List(_), _, test]) if owner == "DynamicTest" => self.map(over, test),
             // Its assertion comes next, and tells whether the code must fail.
-            ("assertThatCode", [code]) => Value::Chain(vec![Rc::new(Step { name: name.into(), arguments: vec![code.clone()], file: 0, line: 0 })]),
+            ("assertThatCode", [code]) => {
+                Value::Chain(vec![Rc::new(Step { name: name.into(), arguments: vec![code.clone()], file: 0, line: 0 })])
+            }
             _ if RUNNERS.contains(&name) => {
-                let results: Vec<_> = arguments.iter().flat_map(Value::items).map(|it| self.apply(&it, Vec::new())).collect();
+                let results: Vec<_> =
+                    arguments.iter().flat_map(Value::items).map(|it| self.apply(&it, Vec::new())).collect();
                 results.into_iter().last().filter(|_| name != "dynamicTest").unwrap_or(Value::Null)
             }
             _ => self.unknown(name, &arguments),
         }
     }
 
-    fn on_value(&mut self, receiver: Value<'s>, call: &'s Call, arguments: Vec<Value<'s>>, frame: &Frame<'s>) -> Value<'s> {
+    fn on_value(
+        &mut self,
+        receiver: Value<'s>,
+        call: &'s Call,
+        arguments: Vec<Value<'s>>,
+        frame: &Frame<'s>,
+    ) -> Value<'s> {
         let name = call.name.as_str();
-        let extension = self.world.is_kotlin(frame.file).then(|| self.bare_function(name, arguments.len() + 1, frame)).flatten().flatten();
-        if let Some(function) = extension.filter(|(.., it)| it.parameters.first().is_some_and(|first| first == "this")) {
+        let extension = self
+            .world
+            .is_kotlin(frame.file)
+            .then(|| self.bare_function(name, arguments.len() + 1, frame))
+            .flatten()
+            .flatten();
+        if let Some(function) = extension.filter(|(.., it)| it.parameters.first().is_some_and(|first| first == "this"))
+        {
             return self.call(function, [vec![receiver], arguments].concat());
         }
         let is_modules = receiver.starts_with("ApplicationModules");
         match (&receiver, name, &arguments[..]) {
-            (_, "let" | "also", [lambda]) => Some(self.apply(lambda, vec![receiver.clone()])).filter(|_| name == "let").unwrap_or(receiver),
+            (_, "let" | "also", [lambda]) => {
+                Some(self.apply(lambda, vec![receiver.clone()])).filter(|_| name == "let").unwrap_or(receiver)
+            }
             (Value::Chain(steps), _, _) if steps[0].name == "assertThatCode" => match name {
                 "doesNotThrowAnyException" => self.apply(&steps[0].arguments[0], Vec::new()),
                 _ => self.unknown(name, &steps[0].arguments),
@@ -106,15 +167,23 @@ impl<'s> Machine<'s> {
                 Value::Unknown
             }
             (_, "verify" | "detectViolations", _) if is_modules => {
-                self.note(receiver.clone(), Value::Null, (name != "verify" || !arguments.is_empty()).then_some(HANDLED));
+                self.note(
+                    receiver.clone(),
+                    Value::Null,
+                    (name != "verify" || !arguments.is_empty()).then_some(HANDLED),
+                );
                 if name == "verify" { receiver } else { Value::Unknown }
             }
             (Value::Chain(_), ..) if is_modules => Value::Unknown,
-            (Value::Chain(steps), ..) if steps.len() < MOST_ITEMS => Value::Chain([&steps[..], &[step(name, arguments, frame, call.line)]].concat()),
+            (Value::Chain(steps), ..) if steps.len() < MOST_ITEMS => {
+                Value::Chain([&steps[..], &[step(name, arguments, frame, call.line)]].concat())
+            }
             (Value::Text(text), ..) => on_text(text, name, &arguments),
             (Value::Class(class), _, []) => of_class(class, name),
             (Value::List(_), ..) => self.on_list(&receiver, name, &arguments),
-            (Value::Lambda(_), "apply" | "accept" | "get" | "run" | "execute" | "invoke", _) => self.apply(&receiver, arguments),
+            (Value::Lambda(_), "apply" | "accept" | "get" | "run" | "execute" | "invoke", _) => {
+                self.apply(&receiver, arguments)
+            }
             _ => self.unknown(name, &arguments),
         }
     }
@@ -128,12 +197,17 @@ impl<'s> Machine<'s> {
         match (name, arguments) {
             _ if SAME_ITEMS.contains(&name) => Value::list(list.items()),
             ("forEach" | "map", [lambda]) => self.map(list, lambda),
-            ("flatMap", [lambda]) => Value::list(self.map(list, lambda).items().iter().flat_map(Value::items).take(MOST_ITEMS).collect()),
+            ("flatMap", [lambda]) => {
+                Value::list(self.map(list, lambda).items().iter().flat_map(Value::items).take(MOST_ITEMS).collect())
+            }
             ("filter" | "filterNot", [lambda]) => {
-                let kept = list.items().into_iter().zip(self.map(list, lambda).items()).filter_map(|(item, is_kept)| match is_kept {
-                    Value::Bool(is_kept) => (is_kept == (name == "filter")).then_some(item),
-                    _ => Some(Value::Unknown),
-                });
+                let kept =
+                    list.items().into_iter().zip(self.map(list, lambda).items()).filter_map(|(item, is_kept)| {
+                        match is_kept {
+                            Value::Bool(is_kept) => (is_kept == (name == "filter")).then_some(item),
+                            _ => Some(Value::Unknown),
+                        }
+                    });
                 Value::list(kept.collect())
             }
             ("add" | "addAll", [more]) if self.doubt.is_none() && items.borrow().len() < MOST_ITEMS => {

@@ -62,7 +62,11 @@ impl<'s> Machine<'s> {
         result
     }
 
-    pub fn call(&mut self, (file, scope, function): (FileId, &'s str, &'s Function), mut arguments: Vec<Value<'s>>) -> Value<'s> {
+    pub fn call(
+        &mut self,
+        (file, scope, function): (FileId, &'s str, &'s Function),
+        mut arguments: Vec<Value<'s>>,
+    ) -> Value<'s> {
         if function.is_variadic && !function.parameters.is_empty() {
             let rest = arguments.split_off((function.parameters.len() - 1).min(arguments.len()));
             arguments.push(Value::list(rest.iter().flat_map(Value::items).collect()));
@@ -80,7 +84,9 @@ impl<'s> Machine<'s> {
         let (mut frame, given) = (closure.frame.clone(), arguments.into_iter());
         match closure.parameters {
             [] => frame.variables.extend(given.take(1).map(|value| ("it", value))),
-            named => frame.variables.extend(named.iter().map(String::as_str).zip(given.chain(std::iter::repeat(Value::Unknown)))),
+            named => frame
+                .variables
+                .extend(named.iter().map(String::as_str).zip(given.chain(std::iter::repeat(Value::Unknown)))),
         }
         self.run(closure.body, &mut frame)
     }
@@ -111,7 +117,11 @@ impl<'s> Machine<'s> {
     }
 
     fn maybe(&mut self, body: &'s [Statement], frame: &mut Frame<'s>) -> Flow<'s> {
-        if matches!(self.in_doubt(CONDITIONAL, |this| this.block(body, frame)), Flow::Next) { Flow::Next } else { Flow::Unsure }
+        if matches!(self.in_doubt(CONDITIONAL, |this| this.block(body, frame)), Flow::Next) {
+            Flow::Next
+        } else {
+            Flow::Unsure
+        }
     }
 
     fn statement(&mut self, statement: &'s Statement, frame: &mut Frame<'s>) -> Flow<'s> {
@@ -166,10 +176,14 @@ impl<'s> Machine<'s> {
     fn keep_layers(&mut self, mut expression: &'s Expr, value: Value<'s>, frame: &mut Frame<'s>) {
         let mut is_in_place = true;
         while let Expr::Call(Call { on: Some(on), name, .. }) = expression {
-            is_in_place &= !["ignoreDependency", "because", "as", "check"].contains(&&**name) && !name.starts_with("ensure");
+            is_in_place &=
+                !["ignoreDependency", "because", "as", "check"].contains(&&**name) && !name.starts_with("ensure");
             expression = on;
         }
-        if let (Expr::Name(name), true) = (expression, is_in_place && (value.starts_with("layeredArchitecture") || value.starts_with("onionArchitecture"))) {
+        if let (Expr::Name(name), true) = (
+            expression,
+            is_in_place && (value.starts_with("layeredArchitecture") || value.starts_with("onionArchitecture")),
+        ) {
             self.set(name, if self.doubt.is_none() { value } else { Value::Unknown }, frame);
         }
     }
@@ -206,18 +220,25 @@ impl<'s> Machine<'s> {
             Expr::Class(name) => self.class(name, frame),
             Expr::Call(call) => self.invoke(call, frame),
             Expr::New(call) => {
-                let (ty, arguments) = (self.world.resolve(frame.file, frame.scope, &call.name), self.evaluate_all(&call.arguments, frame));
+                let (ty, arguments) = (
+                    self.world.resolve(frame.file, frame.scope, &call.name),
+                    self.evaluate_all(&call.arguments, frame),
+                );
                 self.create(&ty, call, arguments, frame)
             }
             Expr::List(items) => Value::list(self.evaluate_all(items, frame)),
             Expr::Spread(list) => self.evaluate(list, frame),
-            Expr::Binary(operator, left, right) => binary(operator, self.evaluate(left, frame), self.evaluate(right, frame)),
+            Expr::Binary(operator, left, right) => {
+                binary(operator, self.evaluate(left, frame), self.evaluate(right, frame))
+            }
             Expr::Not(inner) => match self.evaluate(inner, frame) {
                 Value::Bool(value) => Value::Bool(!value),
                 chain @ Value::Chain(_) => Value::Chain(vec![step("not", vec![chain], frame, 0)]),
                 _ => Value::Unknown,
             },
-            Expr::Lambda(parameters, body) => Value::Lambda(Rc::new(Closure { parameters, body, frame: frame.clone() })),
+            Expr::Lambda(parameters, body) => {
+                Value::Lambda(Rc::new(Closure { parameters, body, frame: frame.clone() }))
+            }
             Expr::Custom => Value::Custom,
             Expr::Other(body) => {
                 if matches!(self.maybe(body, frame), Flow::Unsure) {
@@ -235,11 +256,17 @@ pub fn step<'s>(name: &str, arguments: Vec<Value<'s>>, frame: &Frame<'s>, line: 
 
 fn binary<'s>(operator: &str, left: Value<'s>, right: Value<'s>) -> Value<'s> {
     match (operator, left, right) {
-        ("+", Value::Text(left), Value::Text(right)) if left.len() + right.len() <= LONGEST_TEXT => Value::Text(left + &right),
-        ("+", list @ Value::List(_), more) if list.items().len() <= LONGEST_TEXT => Value::list([list.items(), more.items()].concat()),
+        ("+", Value::Text(left), Value::Text(right)) if left.len() + right.len() <= LONGEST_TEXT => {
+            Value::Text(left + &right)
+        }
+        ("+", list @ Value::List(_), more) if list.items().len() <= LONGEST_TEXT => {
+            Value::list([list.items(), more.items()].concat())
+        }
         ("==" | "!=", Value::Unknown, _) | ("==" | "!=", _, Value::Unknown) => Value::Unknown,
         ("==" | "!=", Value::Text(left), Value::Text(right)) => Value::Bool((left == right) == (operator == "==")),
-        ("==" | "!=", other, Value::Null) | ("==" | "!=", Value::Null, other) => Value::Bool(matches!(other, Value::Null) == (operator == "==")),
+        ("==" | "!=", other, Value::Null) | ("==" | "!=", Value::Null, other) => {
+            Value::Bool(matches!(other, Value::Null) == (operator == "=="))
+        }
         ("&&", Value::Bool(left), Value::Bool(right)) => Value::Bool(left && right),
         ("||", Value::Bool(left), Value::Bool(right)) => Value::Bool(left || right),
         _ => Value::Unknown,

@@ -63,7 +63,8 @@ pub fn find<'s>(world: &'s World<'s>, scripts: &'s Scripts<'s>) -> (Vec<Found<'s
         let types = world.index.summary(file).types.iter().enumerate();
         let runs = types.filter(|(_, it)| it.kind == TypeKind::Class && !it.modifiers.has("abstract"));
         for ty in runs.map(|(at, _)| world.own(file, at)) {
-            let mut run = Run { machine: Machine::new(world, scripts, Some(ty.clone())), runner: file, found: Vec::new() };
+            let mut run =
+                Run { machine: Machine::new(world, scripts, Some(ty.clone())), runner: file, found: Vec::new() };
             run.test_class(&ty);
             found.extend(run.found);
             classes.extend(run.machine.classes);
@@ -75,9 +76,11 @@ pub fn find<'s>(world: &'s World<'s>, scripts: &'s Scripts<'s>) -> (Vec<Found<'s
 /// The tests that use one of the tools, and those that use one of these.
 fn candidates(world: &World<'_>) -> BTreeSet<FileId> {
     let index = world.index;
-    let direct = (0..index.files().len()).filter(|file| index.files()[*file].head.may_state_rules && is_test(world.path(*file)));
+    let direct =
+        (0..index.files().len()).filter(|file| index.files()[*file].head.may_state_rules && is_test(world.path(*file)));
     let direct: Vec<FileId> = direct.filter(|file| !index.summary(*file).words.has("SpringBootApplication")).collect();
-    let users = direct.iter().flat_map(|file| index.users_of(index.summary(*file))).filter(|file| is_test(world.path(*file)));
+    let users =
+        direct.iter().flat_map(|file| index.users_of(index.summary(*file))).filter(|file| is_test(world.path(*file)));
     users.chain(direct.iter().copied()).collect()
 }
 
@@ -87,7 +90,11 @@ fn has(marks: &[Mark], names: &[&str]) -> bool {
 
 fn switched_off(marks: &[Mark]) -> Option<&'static str> {
     let may_skip = |mark: &Mark| mark.name.starts_with("Disabled") || mark.name.starts_with("Enabled");
-    if has(marks, &["Disabled", "Ignore", "ArchIgnore"]) { Some("it is disabled") } else { marks.iter().any(may_skip).then_some(machine::CONDITIONAL) }
+    if has(marks, &["Disabled", "Ignore", "ArchIgnore"]) {
+        Some("it is disabled")
+    } else {
+        marks.iter().any(may_skip).then_some(machine::CONDITIONAL)
+    }
 }
 
 struct Run<'s> {
@@ -100,7 +107,8 @@ impl<'s> Run<'s> {
     fn test_class(&mut self, ty: &Ty) {
         let world = self.machine.world;
         let outer = std::iter::successors(Some(ty.name.as_str()), |name| Some(name.rsplit_once('$')?.0)).skip(1);
-        let outer: Vec<Holder<'s>> = outer.flat_map(|name| self.machine.holders(&world.named(name, Some(self.runner)))).collect();
+        let outer: Vec<Holder<'s>> =
+            outer.flat_map(|name| self.machine.holders(&world.named(name, Some(self.runner)))).collect();
         let own = self.machine.holders(ty);
         let Some((_, class)) = own.first() else { return };
         let doubt = own.iter().take(1).chain(&outer).find_map(|(_, it)| switched_off(&it.marks));
@@ -122,7 +130,11 @@ impl<'s> Run<'s> {
     fn analyzed(&mut self, (file, holder): Holder<'s>, test: &Ty, depth: usize) -> Option<Value<'s>> {
         let mut frame = Frame { file, scope: &holder.name, variables: Vec::new() };
         let Some(mark) = holder.marks.iter().find(|mark| mark.name == "AnalyzeClasses") else {
-            let marks = holder.marks.iter().filter(|_| depth == 0).map(|it| self.machine.world.resolve(file, &holder.name, &it.name));
+            let marks = holder
+                .marks
+                .iter()
+                .filter(|_| depth == 0)
+                .map(|it| self.machine.world.resolve(file, &holder.name, &it.name));
             let holders: Vec<_> = marks.filter_map(|ty| self.machine.holders(&ty).first().copied()).collect();
             return holders.into_iter().find_map(|holder| self.analyzed(holder, test, depth + 1));
         };
@@ -143,19 +155,39 @@ impl<'s> Run<'s> {
     }
 
     /// The first of `holders` is the class itself. Inside a suite, only `@ArchTest` counts.
-    fn tests(&mut self, holders: &[Holder<'s>], analyzed: Option<&Value<'s>>, doubt: Option<&'static str>, depth: usize) {
+    fn tests(
+        &mut self,
+        holders: &[Holder<'s>],
+        analyzed: Option<&Value<'s>>,
+        doubt: Option<&'static str>,
+        depth: usize,
+    ) {
         let mut seen = BTreeSet::new();
         for (file, holder) in holders {
             let name = |member: &str| format!("{}.{member}", holder.name.trim_end_matches(".Companion"));
             for field in holder.fields.iter().filter(|it| has(&it.marks, &["ArchTest"])) {
                 let (Some(classes), doubt) = (analyzed, doubt.or(switched_off(&field.marks))) else { continue };
-                let rule = self.machine.name(&field.name, &Frame { file: *file, scope: &holder.name, variables: Vec::new() });
+                let rule =
+                    self.machine.name(&field.name, &Frame { file: *file, scope: &holder.name, variables: Vec::new() });
                 match rule.steps().filter(|steps| steps[0].name == "in").map(|steps| &steps[0].arguments[..]) {
                     Some([Value::Class(suite)]) if depth < DEEPEST_SUITE => {
                         let inner = self.machine.holders(&self.machine.world.named(suite, Some(*file)));
-                        self.tests(&inner, analyzed, doubt.or(inner.first().and_then(|it| switched_off(&it.1.marks))), depth + 1);
+                        self.tests(
+                            &inner,
+                            analyzed,
+                            doubt.or(inner.first().and_then(|it| switched_off(&it.1.marks))),
+                            depth + 1,
+                        );
                     }
-                    _ => self.found.push(Found { rule, classes: classes.clone(), file: *file, line: field.line, name: name(&field.name), runner: self.runner, doubt }),
+                    _ => self.found.push(Found {
+                        rule,
+                        classes: classes.clone(),
+                        file: *file,
+                        line: field.line,
+                        name: name(&field.name),
+                        runner: self.runner,
+                        doubt,
+                    }),
                 }
             }
             for function in holder.functions.iter().filter(|it| seen.insert(&it.name) && has(&it.marks, &TESTS)) {
@@ -163,7 +195,11 @@ impl<'s> Run<'s> {
                 if if is_arch_test { analyzed.is_none() } else { depth > 0 } {
                     continue;
                 }
-                let given = if is_arch_test { analyzed.into_iter().cloned().collect() } else { self.arguments((*file, holder), function) };
+                let given = if is_arch_test {
+                    analyzed.into_iter().cloned().collect()
+                } else {
+                    self.arguments((*file, holder), function)
+                };
                 for argument in given {
                     (self.machine.doubt, self.machine.line) = (None, function.marks[0].line);
                     self.machine.call((*file, &holder.name, function), vec![argument]);
@@ -178,13 +214,18 @@ impl<'s> Run<'s> {
     /// One for each run of the test.
     fn arguments(&mut self, (file, holder): Holder<'s>, function: &'s Function) -> Vec<Value<'s>> {
         let mut frame = Frame { file, scope: &holder.name, variables: Vec::new() };
-        let Some(source) = function.marks.iter().find(|mark| mark.name.ends_with("Source")) else { return vec![Value::Unknown] };
+        let Some(source) = function.marks.iter().find(|mark| mark.name.ends_with("Source")) else {
+            return vec![Value::Unknown];
+        };
         let given = source.arguments.first().map(|(_, value)| self.machine.evaluate(value, &mut frame));
         let values = match source.name.as_str() {
             "ValueSource" => given,
             "MethodSource" if function.parameters.len() == 1 => {
                 let name = given.as_ref().map_or(Some(&*function.name), Value::text).unwrap_or_default();
-                self.machine.bare_function(name, 0, &frame).flatten().map(|source| self.machine.call(source, Vec::new()))
+                self.machine
+                    .bare_function(name, 0, &frame)
+                    .flatten()
+                    .map(|source| self.machine.call(source, Vec::new()))
             }
             _ => None,
         };
@@ -194,9 +235,20 @@ impl<'s> Run<'s> {
     fn take(&mut self, file: FileId, function: &Function, name: &str, doubt: Option<&'static str>) {
         for Checked { rule, classes, line, doubt: own } in std::mem::take(&mut self.machine.checked) {
             // Where the rule is built in the test itself, that line says more than the one that checks it.
-            let start = rule.steps().map(|steps| &steps[0]).filter(|it| it.file == file && (function.marks[0].line..=line).contains(&it.line));
+            let start = rule
+                .steps()
+                .map(|steps| &steps[0])
+                .filter(|it| it.file == file && (function.marks[0].line..=line).contains(&it.line));
             let line = start.map_or(line, |step| step.line);
-            self.found.push(Found { rule, classes, file, line, name: name.to_owned(), runner: self.runner, doubt: doubt.or(own) });
+            self.found.push(Found {
+                rule,
+                classes,
+                file,
+                line,
+                name: name.to_owned(),
+                runner: self.runner,
+                doubt: doubt.or(own),
+            });
         }
     }
 }

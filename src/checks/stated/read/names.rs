@@ -34,20 +34,32 @@ impl<'s> Machine<'s> {
     fn around(&self, name: &str, frame: &Frame<'s>) -> Vec<Holder<'s>> {
         let (index, summary) = (self.world.index, self.world.index.summary(frame.file));
         let scopes: Vec<&str> = packages::with_parents(frame.scope).collect();
-        let mut types: Vec<Ty> = scopes.iter().rev().filter_map(|scope| self.world.in_file(frame.file, scope)).collect();
-        let is_above = |this: &&Ty| types.first().is_some_and(|own| self.world.lineage(this).iter().any(|it| it.name == own.name));
+        let mut types: Vec<Ty> =
+            scopes.iter().rev().filter_map(|scope| self.world.in_file(frame.file, scope)).collect();
+        let is_above =
+            |this: &&Ty| types.first().is_some_and(|own| self.world.lineage(this).iter().any(|it| it.name == own.name));
         types.splice(..0, self.this.iter().filter(is_above).cloned().collect::<Vec<_>>());
         let wildcards = summary.imports.iter().filter(|it| it.is_wildcard).map(|it| it.name.as_str());
-        let owners: Vec<&str> = imported_as(summary, name).and_then(|full| Some(full.rsplit_once('.')?.0)).into_iter().chain(wildcards).collect();
-        types.extend(owners.iter().map(|owner| self.world.named(owner, Some(frame.file))).filter(|ty| ty.file().is_some()));
+        let owners: Vec<&str> = imported_as(summary, name)
+            .and_then(|full| Some(full.rsplit_once('.')?.0))
+            .into_iter()
+            .chain(wildcards)
+            .collect();
+        types.extend(
+            owners.iter().map(|owner| self.world.named(owner, Some(frame.file))).filter(|ty| ty.file().is_some()),
+        );
         let packages = [summary.package.as_str()].into_iter().chain(owners);
-        let files = packages.filter_map(|package| index.package(package)?.get(name)).flatten().filter(|it| self.world.is_kotlin(**it));
+        let files = packages
+            .filter_map(|package| index.package(package)?.get(name))
+            .flatten()
+            .filter(|it| self.world.is_kotlin(**it));
         let top_levels = files.map(|file| (*file, &self.scripts.of(*file).types[0]));
         types.iter().flat_map(|ty| self.holders(ty)).chain(top_levels).collect()
     }
 
     fn field(&mut self, holders: &[Holder<'s>], name: &str) -> Option<Value<'s>> {
-        let find = |(file, holder): &Holder<'s>| Some((*file, *holder, holder.fields.iter().find(|it| it.name == name)?));
+        let find =
+            |(file, holder): &Holder<'s>| Some((*file, *holder, holder.fields.iter().find(|it| it.name == name)?));
         let (file, holder, field) = holders.iter().find_map(find)?;
         let key = (file, holder.name.as_str(), field.name.as_str());
         if let Some(known) = self.fields.get(&key) {
@@ -76,15 +88,22 @@ impl<'s> Machine<'s> {
             return;
         }
         let name = simple_name(name);
-        let find = |(file, holder): Holder<'s>| Some((file, &*holder.name, &*holder.fields.iter().find(|it| it.name == name)?.name));
+        let find = |(file, holder): Holder<'s>| {
+            Some((file, &*holder.name, &*holder.fields.iter().find(|it| it.name == name)?.name))
+        };
         self.fields.extend(self.around(name, frame).into_iter().find_map(find).map(|key| (key, value)));
     }
 
     /// Of several with as many parameters, we cannot tell which is meant.
-    pub fn function(holders: &[Holder<'s>], name: &str, arguments: usize) -> Option<Option<(FileId, &'s str, &'s Function)>> {
+    pub fn function(
+        holders: &[Holder<'s>],
+        name: &str,
+        arguments: usize,
+    ) -> Option<Option<(FileId, &'s str, &'s Function)>> {
         holders.iter().find_map(|(file, holder)| {
             let named = || holder.functions.iter().filter(|it| it.name == name);
-            let mut fitting: Vec<&Function> = named().filter(|it| !it.is_variadic && it.parameters.len() == arguments).collect();
+            let mut fitting: Vec<&Function> =
+                named().filter(|it| !it.is_variadic && it.parameters.len() == arguments).collect();
             if fitting.is_empty() {
                 fitting.extend(named().filter(|it| it.is_variadic && it.parameters.len() <= arguments + 1));
             }
@@ -92,7 +111,12 @@ impl<'s> Machine<'s> {
         })
     }
 
-    pub fn bare_function(&self, name: &str, arguments: usize, frame: &Frame<'s>) -> Option<Option<(FileId, &'s str, &'s Function)>> {
+    pub fn bare_function(
+        &self,
+        name: &str,
+        arguments: usize,
+        frame: &Frame<'s>,
+    ) -> Option<Option<(FileId, &'s str, &'s Function)>> {
         Self::function(&self.around(name, frame), name, arguments)
     }
 
@@ -118,7 +142,9 @@ impl<'s> Machine<'s> {
         match (self.world.resolve(frame.file, frame.scope, name), self.tools_word(name, frame)) {
             (_, Some(word)) if is_constant(word) => Value::Chain(vec![step(word, Vec::new(), frame, 0)]),
             (ty, _) if ty.has_name() && !is_constant(name) => Value::Type(ty),
-            (_, Some(word)) if is_capitalized(word) => Value::Type(self.world.named(&format!("{ARCHUNIT}.{word}"), None)),
+            (_, Some(word)) if is_capitalized(word) => {
+                Value::Type(self.world.named(&format!("{ARCHUNIT}.{word}"), None))
+            }
             (ty, _) if is_capitalized(name) && !is_constant(name) => Value::Type(ty),
             _ if is_capitalized(name) => Value::Unknown,
             _ => Value::Package(name.to_owned()),
@@ -127,9 +153,13 @@ impl<'s> Machine<'s> {
 
     pub fn member(&mut self, owner: Value<'s>, name: &str, frame: &Frame<'s>) -> Value<'s> {
         match owner {
-            Value::Package(package) if is_capitalized(name) => Value::Type(self.world.named(&format!("{package}.{name}"), Some(frame.file))),
+            Value::Package(package) if is_capitalized(name) => {
+                Value::Type(self.world.named(&format!("{package}.{name}"), Some(frame.file)))
+            }
             Value::Package(package) => Value::Package(format!("{package}.{name}")),
-            Value::Type(ty) if is_tools(&ty.name) && is_constant(name) => Value::Chain(vec![step(name, Vec::new(), frame, 0)]),
+            Value::Type(ty) if is_tools(&ty.name) && is_constant(name) => {
+                Value::Chain(vec![step(name, Vec::new(), frame, 0)])
+            }
             Value::Type(ty) => self.field(&self.holders(&ty), name).unwrap_or_else(|| {
                 let inner = || Value::Type(self.world.named(&format!("{}.{name}", ty.name), Some(frame.file)));
                 if is_capitalized(name) && !is_constant(name) { inner() } else { Value::Unknown }
@@ -144,8 +174,13 @@ impl<'s> Machine<'s> {
         let ty = self.world.resolve(frame.file, frame.scope, name);
         if !ty.has_name() {
             // ArchUnit's own, such as an import option, are known by their simple names.
-            let is_tools = self.world.index.summary(frame.file).imports.iter().any(|it| it.is_wildcard && is_tools(&it.name));
-            return if is_tools && simple_name(name).starts_with("DoNotInclude") { Value::Class(format!("{ARCHUNIT}.{}", simple_name(name))) } else { Value::Unknown };
+            let is_tools =
+                self.world.index.summary(frame.file).imports.iter().any(|it| it.is_wildcard && is_tools(&it.name));
+            return if is_tools && simple_name(name).starts_with("DoNotInclude") {
+                Value::Class(format!("{ARCHUNIT}.{}", simple_name(name)))
+            } else {
+                Value::Unknown
+            };
         }
         if matches!(ty.known, Known::Named) {
             self.classes.insert(ty.name.replace('$', "."));

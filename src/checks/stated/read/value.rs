@@ -98,6 +98,7 @@ pub fn spaced(name: &str) -> String {
     if !name.contains(char::is_lowercase) {
         return name.to_lowercase().replace('_', " ");
     }
-    let letters = name.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase()));
+    let letters =
+        name.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain(letter.to_lowercase()));
     letters.collect::<String>().replace('_', " ").trim_start().to_owned()
 }

@@ -10,7 +10,13 @@ use crate::source::jvm::{child, children, written};
 
 /// Each ends the reach of the variables that are declared in it.
 const SCOPES: [&str; 8] = [
-    "block", "constructor_body", "switch_block", "switch_rule", "for_statement", "enhanced_for_statement", "catch_clause",
+    "block",
+    "constructor_body",
+    "switch_block",
+    "switch_rule",
+    "for_statement",
+    "enhanced_for_statement",
+    "catch_clause",
     "try_with_resources_statement",
 ];
 
@@ -39,7 +45,9 @@ impl<'a> Walk<'a> {
     fn statement(&mut self, node: Node<'_>) {
         let part = |name: &str| node.child_by_field_name(name);
         match node.kind() {
-            "local_variable_declaration" => field_nodes(node, "declarator").into_iter().for_each(|it| _ = self.variable(node, it)),
+            "local_variable_declaration" => {
+                field_nodes(node, "declarator").into_iter().for_each(|it| _ = self.variable(node, it))
+            }
             "resource" if part("type").is_some() => {
                 let ty = self.variable(node, node);
                 self.note(Way::Calls, &ty, node).into_iter().for_each(|call| call.name = "close".into());
@@ -50,23 +58,38 @@ impl<'a> Walk<'a> {
                 part("body").into_iter().for_each(|it| self.visit(it));
             }
             "catch_formal_parameter" => {
-                let caught: Vec<Ty> = child(node, "catch_type").map(children).unwrap_or_default().into_iter().map(|it| self.ty(it)).collect();
+                let caught: Vec<Ty> = child(node, "catch_type")
+                    .map(children)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .map(|it| self.ty(it))
+                    .collect();
                 for ty in &caught {
                     self.note(Way::Names, ty, node).into_iter().for_each(|named| named.since = (1, 5));
                 }
-                self.declare(self.word(node, "name"), if let [only] = &caught[..] { only.clone() } else { Ty::unknown() }, false);
+                self.declare(
+                    self.word(node, "name"),
+                    if let [only] = &caught[..] { only.clone() } else { Ty::unknown() },
+                    false,
+                );
             }
             "type_pattern" | "record_pattern_component" => {
                 if let [.., ty, name] = children(node)[..] {
                     self.bind_pattern(written(name, self.text), self.ty(ty));
                 }
             }
-            "if_statement" | "ternary_expression" | "while_statement" | "for_statement" | "assert_statement" => self.branches(node),
+            "if_statement" | "ternary_expression" | "while_statement" | "for_statement" | "assert_statement" => {
+                self.branches(node)
+            }
             // A label names a constant, of which the class file keeps a number.
-            "switch_label" => children(node).into_iter().filter(|it| ["pattern", "guard"].contains(&it.kind())).for_each(|it| self.visit(it)),
+            "switch_label" => children(node)
+                .into_iter()
+                .filter(|it| ["pattern", "guard"].contains(&it.kind()))
+                .for_each(|it| self.visit(it)),
             "record_pattern" => child(node, "record_pattern_body").into_iter().for_each(|it| self.visit(it)),
             "labeled_statement" => children(node).into_iter().skip(1).for_each(|it| self.visit(it)),
-            "break_statement" | "continue_statement" | "modifiers" | "annotation" | "marker_annotation" | "type_arguments" => {}
+            "break_statement" | "continue_statement" | "modifiers" | "annotation" | "marker_annotation"
+            | "type_arguments" => {}
             kind if kind.ends_with("_declaration") => self.declaration(node, true),
             kind if kind.ends_with("_type") || kind.ends_with("type_identifier") => {}
             _ => children(node).into_iter().for_each(|it| self.visit(it)),
@@ -93,7 +116,11 @@ impl<'a> Walk<'a> {
             _ => self.with_dimensions(self.written_type(declaration), declarator),
         };
         let is_final = child(declaration, "modifiers").is_some_and(|it| written(it, self.text).contains("final"));
-        self.declare(self.word(declarator, "name"), ty.clone(), is_final && may_be_constant && (is_constant_type(&ty.name) || !ty.has_name()));
+        self.declare(
+            self.word(declarator, "name"),
+            ty.clone(),
+            is_final && may_be_constant && (is_constant_type(&ty.name) || !ty.has_name()),
+        );
         ty
     }
 

@@ -50,13 +50,19 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn arguments(&mut self, node: Node<'_>) -> Vec<Ty> {
-        node.child_by_field_name("arguments").map(children).unwrap_or_default().into_iter().map(|it| self.value(it)).collect()
+        node.child_by_field_name("arguments")
+            .map(children)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|it| self.value(it))
+            .collect()
     }
 
     /// `None` if `node` is none that has a type or an effect of its own.
     pub(super) fn expression(&mut self, node: Node<'_>) -> Option<Value> {
         let text = written(node, self.text);
-        let literal = |name: &str| Value::Fixed(Ty::new(name, if name.contains('.') { Known::Named } else { Known::Primitive }));
+        let literal =
+            |name: &str| Value::Fixed(Ty::new(name, if name.contains('.') { Known::Named } else { Known::Primitive }));
         Some(match node.kind() {
             "string_literal" => literal("java.lang.String"),
             "true" | "false" => literal("boolean"),
@@ -117,15 +123,22 @@ impl<'a> Walk<'a> {
         self.is_dead |= is_lazy && left.may_be_constant();
         let right = self.part(node, "right");
         self.is_dead = was_dead;
-        let is_fixed = if is_lazy { left.may_be_constant() || right.may_be_constant() } else { left.may_be_constant() && right.may_be_constant() };
+        let is_fixed = if is_lazy {
+            left.may_be_constant() || right.may_be_constant()
+        } else {
+            left.may_be_constant() && right.may_be_constant()
+        };
         let is_text = self.word(node, "operator") == "+";
-        let ty = [left.ty(), right.ty()].into_iter().find(|ty| is_text && ty.name == "java.lang.String").unwrap_or_else(Ty::unknown);
+        let ty = [left.ty(), right.ty()]
+            .into_iter()
+            .find(|ty| is_text && ty.name == "java.lang.String")
+            .unwrap_or_else(Ty::unknown);
         if is_fixed { Value::Fixed(ty) } else { Value::Of(ty) }
     }
 
     fn lambda(&mut self, node: Node<'_>) -> Value {
         let outside = (self.names.len(), std::mem::replace(&mut self.is_in_lambda, true));
-        for list in node.child_by_field_name("parameters") {
+        if let Some(list) = node.child_by_field_name("parameters") {
             for parameter in if list.kind() == "identifier" { vec![list] } else { children(list) } {
                 let ty = parameter.child_by_field_name("type").filter(|_| parameter.kind() == "formal_parameter");
                 let name = parameter.child_by_field_name("name").unwrap_or(parameter);
@@ -146,7 +159,9 @@ impl<'a> Walk<'a> {
     /// With the owner, if it is a field.
     fn look_up(&self, name: &str) -> Option<(Option<Ty>, Field)> {
         self.names.iter().rev().find_map(|(word, meaning)| match meaning {
-            Meaning::Variable { ty, may_be_constant } if *word == name => Some((None, Field { ty: ty.clone(), may_be_constant: *may_be_constant })),
+            Meaning::Variable { ty, may_be_constant } if *word == name => {
+                Some((None, Field { ty: ty.clone(), may_be_constant: *may_be_constant }))
+            }
             Meaning::Members(class) => Some((Some(class.clone()), self.world.field(class, name)?)),
             _ => None,
         })
@@ -172,7 +187,8 @@ impl<'a> Walk<'a> {
             return self.access(way, &owner.unwrap_or_else(Ty::unknown), name, &field, node);
         }
         let is_type_like = is_capitalized(name) && name.contains(char::is_lowercase);
-        let owner = || self.static_owner(name).or_else(|| self.wildcard_owner(|ty| self.world.field(ty, name).is_some()));
+        let owner =
+            || self.static_owner(name).or_else(|| self.wildcard_owner(|ty| self.world.field(ty, name).is_some()));
         match (!is_type_like).then(owner).flatten() {
             Some(owner) => self.member(way, &owner, name, node),
             None if is_capitalized(name) => Value::Type(self.resolve(name)),
@@ -187,11 +203,16 @@ impl<'a> Walk<'a> {
             // One word before a capital is as likely a field that a library's superclass has.
             Value::Package(package) if is_capitalized(name) && package.contains('.') => {
                 let ty = self.world.named(&format!("{package}.{name}"), Some(self.file));
-                let is_sure = ty.file().is_some() || self.class().is_some_and(|it| self.world.is_closed(it)) || is_root(&package);
+                let is_sure =
+                    ty.file().is_some() || self.class().is_some_and(|it| self.world.is_closed(it)) || is_root(&package);
                 Value::Type(if is_sure { ty } else { Ty::unknown() })
             }
             Value::Package(package) => Value::Package(format!("{package}.{name}")),
-            Value::Type(outer) if is_capitalized(name) && name.contains(char::is_lowercase) && self.world.field(&outer, name).is_none() => {
+            Value::Type(outer)
+                if is_capitalized(name)
+                    && name.contains(char::is_lowercase)
+                    && self.world.field(&outer, name).is_none() =>
+            {
                 Value::Type(self.world.nested(&outer, name, true))
             }
             Value::Of(array) if matches!(array.known, Known::Array(_)) => Value::unknown(),
@@ -270,7 +291,8 @@ impl<'a> Walk<'a> {
         let (parts, name) = (children(node), written(node.child(node.child_count().checked_sub(1)?)?, self.text));
         let first = *parts.first()?;
         let owner = if first.kind().contains("type") { self.ty(first) } else { self.evaluate(first).owner() };
-        let declares = self.world.declaration(&owner).is_some_and(|(_, it)| it.members.iter().any(|it| it.signature.name == name));
+        let declares =
+            self.world.declaration(&owner).is_some_and(|(_, it)| it.members.iter().any(|it| it.signature.name == name));
         let is_alone = self.world.lineage(&owner).len() == 1 && !OF_OBJECT.contains(&name) && owner.file().is_some();
         if name == "new" || declares || is_alone {
             self.note_member(Way::Refers, &owner, if name == "new" { CONSTRUCTOR } else { name }, Vec::new(), node);

@@ -26,10 +26,14 @@ impl Walk<'_> {
             self.within = self.word(part, "name");
             match part.kind() {
                 "field_declaration" | "constant_declaration" => self.fields(part, is_interface),
-                "method_declaration" | "annotation_type_element_declaration" | "constructor_declaration" => self.code_unit(part, kind),
+                "method_declaration" | "annotation_type_element_declaration" | "constructor_declaration" => {
+                    self.code_unit(part, kind)
+                }
                 "enum_constant" => self.constant(part),
                 "static_initializer" | "block" => self.visit(part),
-                "compact_constructor_declaration" => part.child_by_field_name("body").into_iter().for_each(|it| self.visit(it)),
+                "compact_constructor_declaration" => {
+                    part.child_by_field_name("body").into_iter().for_each(|it| self.visit(it))
+                }
                 _ => self.declaration(part, false),
             }
             if !part.kind().ends_with("_declaration") || part.child_by_field_name("parameters").is_some() {
@@ -49,7 +53,15 @@ impl Walk<'_> {
 
     fn add_field(&mut self, name: &str, marks: Marks, ty: Ty, node: Node<'_>) {
         let (name, parameters, throws) = (name.to_owned(), None, Vec::new());
-        self.add(Member { kind: MemberKind::Field, name, marks, own_type: Some(ty), parameters, throws, line: line(node) });
+        self.add(Member {
+            kind: MemberKind::Field,
+            name,
+            marks,
+            own_type: Some(ty),
+            parameters,
+            throws,
+            line: line(node),
+        });
     }
 
     fn fields(&mut self, node: Node<'_>, is_interface: bool) {
@@ -102,10 +114,16 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        let own_type = node.child_by_field_name("type").map(|it| self.signature(it)).map(|ty| self.with_dimensions(ty, node));
+        let own_type =
+            node.child_by_field_name("type").map(|it| self.signature(it)).map(|ty| self.with_dimensions(ty, node));
         let parameters = node.child_by_field_name("parameters").map(children).unwrap_or_default();
-        let parameters = parameters.into_iter().filter(|it| it.kind() != "receiver_parameter").map(|it| self.parameter(it)).collect();
-        let throws = child(node, "throws").map(children).unwrap_or_default().into_iter().map(|it| self.signature(it)).collect();
+        let parameters = parameters
+            .into_iter()
+            .filter(|it| it.kind() != "receiver_parameter")
+            .map(|it| self.parameter(it))
+            .collect();
+        let throws =
+            child(node, "throws").map(children).unwrap_or_default().into_iter().map(|it| self.signature(it)).collect();
         let nesting = self.class().and_then(|ty| self.world.shape(ty).nesting);
         let gains_some = holder == TypeKind::Enum || !matches!(nesting, Some(Nesting::TopLevel | Nesting::Static));
         self.add(Member {
@@ -138,16 +156,33 @@ impl Walk<'_> {
     }
 
     pub(super) fn default_constructor(&mut self, ty: &Ty, kind: TypeKind) {
-        let (shape, Some(class)) = (self.world.shape(ty), self.open.last().map(|at| &self.classes[*at])) else { return };
-        if kind != TypeKind::Class || shape.is_generated_into || class.members.iter().any(|it| it.kind == MemberKind::Constructor) {
+        let (shape, Some(class)) = (self.world.shape(ty), self.open.last().map(|at| &self.classes[*at])) else {
+            return;
+        };
+        if kind != TypeKind::Class
+            || shape.is_generated_into
+            || class.members.iter().any(|it| it.kind == MemberKind::Constructor)
+        {
             return;
         }
         let mut marks = Marks::default();
         let declared = self.world.declaration(ty).map(|(_, declared)| declared.modifiers).unwrap_or_default();
-        for word in ["public", "protected", "private"].into_iter().filter(|word| declared.has(word) || shape.marks.has(word) == Truth::Yes) {
+        for word in ["public", "protected", "private"]
+            .into_iter()
+            .filter(|word| declared.has(word) || shape.marks.has(word) == Truth::Yes)
+        {
             marks.add(&[word]);
         }
-        let (name, line, parameters) = (CONSTRUCTOR.into(), class.line, (shape.nesting != Some(Nesting::Inner)).then(Vec::new));
-        self.add(Member { kind: MemberKind::Constructor, name, marks, own_type: None, parameters, throws: Vec::new(), line });
+        let (name, line, parameters) =
+            (CONSTRUCTOR.into(), class.line, (shape.nesting != Some(Nesting::Inner)).then(Vec::new));
+        self.add(Member {
+            kind: MemberKind::Constructor,
+            name,
+            marks,
+            own_type: None,
+            parameters,
+            throws: Vec::new(),
+            line,
+        });
     }
 }

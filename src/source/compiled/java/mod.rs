@@ -20,14 +20,18 @@ const DEEPEST: usize = 150;
 pub fn compile(world: &World<'_>, file: FileId, text: &str) -> Compiled {
     let Ok(tree) = parse(text, Language::Java) else { return Compiled { is_broken: true, ..Compiled::default() } };
     let (classes, open, names, within) = Default::default();
-    let mut walk = Walk { world, file, text, classes, open, names, within, is_dead: false, is_in_lambda: false, depth: 0 };
+    let mut walk =
+        Walk { world, file, text, classes, open, names, within, is_dead: false, is_in_lambda: false, depth: 0 };
     children(tree.root_node()).into_iter().for_each(|node| walk.declaration(node, false));
     Compiled { classes: walk.classes, is_broken: tree.root_node().has_error() }
 }
 
 /// What a word means inside the code that is being read.
 enum Meaning {
-    Variable { ty: Ty, may_be_constant: bool },
+    Variable {
+        ty: Ty,
+        may_be_constant: bool,
+    },
     /// A type variable, or a local class.
     Type(Ty),
     /// The start of a class's body, whose members hide the variables around it.
@@ -96,7 +100,9 @@ impl<'a> Walk<'a> {
     /// The raw type.
     fn ty(&self, node: Node<'_>) -> Ty {
         match node.kind() {
-            "array_type" => node.child_by_field_name("element").map_or_else(Ty::unknown, |it| self.with_dimensions(self.ty(it), node)),
+            "array_type" => node
+                .child_by_field_name("element")
+                .map_or_else(Ty::unknown, |it| self.with_dimensions(self.ty(it), node)),
             "annotated_type" => children(node).last().map_or_else(Ty::unknown, |inner| self.ty(*inner)),
             "generic_type" => node.named_child(0).map_or_else(Ty::unknown, |raw| self.ty(raw)),
             _ => {
@@ -116,7 +122,9 @@ impl<'a> Walk<'a> {
         while let Some(part) = open.pop() {
             match part.kind() {
                 // ArchUnit does not look into the type arguments of an array.
-                "type_identifier" | "scoped_type_identifier" | "array_type" => _ = self.note(Way::Declares, &self.ty(part), part),
+                "type_identifier" | "scoped_type_identifier" | "array_type" => {
+                    _ = self.note(Way::Declares, &self.ty(part), part)
+                }
                 "annotation" | "marker_annotation" => {}
                 _ => open.extend(children(part).into_iter().rev()),
             }
@@ -153,7 +161,9 @@ impl<'a> Walk<'a> {
             match value.kind() {
                 "element_value_pair" => open.extend(value.child_by_field_name("value")),
                 "element_value_array_initializer" => open.extend(children(value)),
-                "class_literal" => _ = value.named_child(0).map(|class| self.note(Way::Declares, &self.ty(class), value).is_some()),
+                "class_literal" => {
+                    _ = value.named_child(0).map(|class| self.note(Way::Declares, &self.ty(class), value).is_some())
+                }
                 "field_access" => {
                     let owner = value.child_by_field_name("object").map_or_else(Ty::unknown, |owner| self.ty(owner));
                     let field = self.world.field(&owner, self.word(value, "field"));
@@ -180,19 +190,36 @@ impl<'a> Walk<'a> {
         let (name, scope) = (self.word(node, "name"), self.scope());
         let is_local = is_in_code || self.class().is_some_and(|outer| matches!(outer.known, Known::Local(_)));
         let path = if scope.is_empty() { name.to_owned() } else { format!("{scope}.{name}") };
-        let Some(ty) = (if is_local { Some(self.local(name)) } else { self.world.in_file(self.file, &path) }) else { return };
+        let Some(ty) = (if is_local { Some(self.local(name)) } else { self.world.in_file(self.file, &path) }) else {
+            return;
+        };
         if is_local {
             self.names.push((name, Meaning::Type(ty.clone())));
             let (kind, marks, supertypes) = (Some(kind), Marks::unknown(), vec![Ty::unknown()]);
             let nesting = is_in_code.then_some(Nesting::Local);
-            ty.shape.get_or_init(|| Shape { kind, nesting, marks, supertypes, is_generated_into: true, is_rewritten: true });
+            ty.shape.get_or_init(|| Shape {
+                kind,
+                nesting,
+                marks,
+                supertypes,
+                is_generated_into: true,
+                is_rewritten: true,
+            });
         }
         self.in_class(&ty, node.child_by_field_name("name").unwrap_or(node), |walk| {
             walk.type_parameters(node);
             walk.marks(node);
-            let clauses = children(node).into_iter().filter(|it| ["superclass", "super_interfaces", "extends_interfaces"].contains(&it.kind()));
-            clauses.flat_map(|clause| children(child(clause, "type_list").unwrap_or(clause))).for_each(|it| _ = walk.signature(it));
-            node.child_by_field_name("parameters").map(children).unwrap_or_default().into_iter().for_each(|it| walk.component(it));
+            let clauses = children(node)
+                .into_iter()
+                .filter(|it| ["superclass", "super_interfaces", "extends_interfaces"].contains(&it.kind()));
+            clauses
+                .flat_map(|clause| children(child(clause, "type_list").unwrap_or(clause)))
+                .for_each(|it| _ = walk.signature(it));
+            node.child_by_field_name("parameters")
+                .map(children)
+                .unwrap_or_default()
+                .into_iter()
+                .for_each(|it| walk.component(it));
             node.child_by_field_name("body").into_iter().for_each(|body| walk.body(body, kind));
             walk.default_constructor(&ty, kind);
         });
@@ -202,7 +229,8 @@ impl<'a> Walk<'a> {
     fn local(&self, name: &str) -> Ty {
         let outer = self.class().map_or("", |outer| &outer.name);
         let is_taken = |name: &String| self.classes.iter().any(|class| class.ty.name == *name);
-        let name = (1..=self.classes.len() + 1).map(|number| format!("{outer}${number}{name}")).find(|it| !is_taken(it));
+        let name =
+            (1..=self.classes.len() + 1).map(|number| format!("{outer}${number}{name}")).find(|it| !is_taken(it));
         Ty::new(name.unwrap_or_default(), Known::Local(self.file))
     }
 
@@ -213,7 +241,13 @@ impl<'a> Walk<'a> {
         let (ty, marks) = (self.local(""), Marks { annotations: Vec::new(), ..Marks::unknown() });
         // The body of an enum's constant is an enum to some releases of ArchUnit.
         let kind = written_parent.map(|_| TypeKind::Class);
-        ty.shape.get_or_init(|| Shape { kind, nesting: Some(Nesting::Anonymous), marks, supertypes: vec![parent.clone()], ..Shape::default() });
+        ty.shape.get_or_init(|| Shape {
+            kind,
+            nesting: Some(Nesting::Anonymous),
+            marks,
+            supertypes: vec![parent.clone()],
+            ..Shape::default()
+        });
         self.in_class(&ty, body, |walk| {
             written_parent.into_iter().for_each(|parent| _ = walk.signature(parent));
             walk.body(body, TypeKind::Class);
