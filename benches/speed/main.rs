@@ -7,6 +7,7 @@
 mod measure;
 mod project;
 mod rows;
+mod stated;
 mod table;
 
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::measure::{Row, Trial, Yardstick};
 use crate::project::{ARCHHOOK, Project};
+use crate::stated;
 
 const TRUE: Yardstick = Yardstick::Command(&["/bin/true"]);
 const GIT_STATUS: Yardstick = Yardstick::Command(&["git", "status", "--porcelain"]);
@@ -25,6 +26,35 @@ pub const ROWS: &[Row] = &[
     Row { name: "Stop, 11,000 files", yardstick: GIT_STATUS, target: 1.5, runs: 50, prepare: stop },
     Row { name: "after a script, 11,000 files", yardstick: GIT_STATUS, target: 1.5, runs: 50, prepare: after_script },
     Row {
+        name: "ArchUnit, a write passes",
+        yardstick: TRUE,
+        target: 10.0,
+        runs: 200,
+        prepare: |it| stated::write(it, false, "", str::is_empty),
+    },
+    Row {
+        name: "ArchUnit, a write is refused",
+        yardstick: TRUE,
+        target: 10.0,
+        runs: 200,
+        prepare: |it| stated::write(it, false, "int open;", |answer| answer.contains("be private")),
+    },
+    Row {
+        name: "ArchUnit, no cycle",
+        yardstick: TRUE,
+        target: 20.0,
+        runs: 200,
+        prepare: |it| stated::write(it, true, "", str::is_empty),
+    },
+    Row { name: "ArchUnit, a cycle of three", yardstick: TRUE, target: 20.0, runs: 200, prepare: cycle },
+    Row {
+        name: "ArchUnit, beside Maven",
+        yardstick: Yardstick::Command(&["mvn", "test", "-q"]),
+        target: 0.01,
+        runs: 3,
+        prepare: cycle,
+    },
+    Row {
         name: "10,000 accepted files touched",
         yardstick: Yardstick::Tenth(|project| accepted_files_touched(project, 1_000)),
         target: 12.0,
@@ -40,8 +70,12 @@ pub const ROWS: &[Row] = &[
     },
 ];
 
-fn hook(stdin: String, expected_stdout: fn(&str) -> bool) -> Trial {
+pub fn hook(stdin: String, expected_stdout: fn(&str) -> bool) -> Trial {
     Trial { stdin, expected_stdout, before_each: Box::new(|_, _| Ok(())) }
+}
+
+fn cycle(project: &Project) -> Result<Trial> {
+    stated::write(project, true, "private com.acme.f18.service.C1Service back;", |answer| answer.contains("no cycles"))
 }
 
 fn script() -> Value {

@@ -32,6 +32,9 @@ impl<'a> Gate<'a> {
 
     /// Tests what the agent's `changes` can affect; `None` if the build reads none of them.
     pub fn at_stop(&self, changes: &[Change]) -> Result<Option<Answer>> {
+        if !inputs::may_read_any(self.build, changes)? {
+            return Ok(None);
+        }
         self.planned(changes, |runner, ledger, plan| testing::judge(runner, ledger, plan, Asker::Stop))
     }
 

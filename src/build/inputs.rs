@@ -1,6 +1,7 @@
 //! All that a build reads, as it is now and as it was before some changes, laid out for the survey of its tests.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -8,6 +9,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::facts::Facts;
+use super::ledger::head_moved;
 use super::reach::{self, Ground, Place, Plot, Unit};
 use super::selection::{Reader, is_source, is_test};
 use super::tool::Build;
@@ -17,6 +19,7 @@ use crate::policy::build::Select;
 use crate::project;
 use crate::source::index::{Index, Indexed};
 use crate::source::jvm::class_names;
+use crate::state::index::Shelf;
 use crate::state::written;
 use crate::workspace::store::{digest, short_digest};
 use crate::workspace::{path, text};
@@ -69,7 +72,29 @@ pub fn open<'a>(build: &'a Build<'a>) -> Result<(Reader<'a>, Index)> {
         sources.collect::<Vec<_>>().into_iter().for_each(|source| reader.add_files_named_in(&source.path));
         reader.add_files_in_settings();
     }
+    let named =
+        reader.model.modules.iter().flat_map(|module| &module.inputs).map(|input| path::join(&build.folder, input));
+    let (named, (shelf, known)) = ((head_moved(build.root), named.collect()), named_inputs(build)?);
+    if known.as_ref() != Some(&named) {
+        shelf.replace(&named, &[]).ok();
+    }
     Ok((reader, index))
+}
+
+/// The inputs that were named when the index was last opened, and when HEAD had last moved then.
+type Named = (Option<SystemTime>, Vec<String>);
+
+fn named_inputs(build: &Build<'_>) -> io::Result<(Shelf, Option<Named>)> {
+    Shelf::open(build.root, &format!("inputs-{:x}", short_digest(&build.folder)))
+}
+
+/// Rules out most turns that need no build, without opening the index.
+pub fn may_read_any(build: &Build<'_>, changes: &[Change]) -> Result<bool> {
+    let Some((_, named)) = named_inputs(build)?.1.filter(|(moved, _)| *moved == head_moved(build.root)) else {
+        return Ok(true);
+    };
+    let reader = Reader::new(build);
+    Ok(changes.iter().any(|it| reader.is_input(&it.path) || named.iter().any(|input| path::is_within(&it.path, input))))
 }
 
 impl<'a> Inputs<'a> {

@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
         let Some(holder) = self.build.own(source).and_then(|file| self.model.holder(file)) else { return };
         let text = text::read(&self.build.root.dir.join(source)).ok().flatten().unwrap_or_default();
         for literal in tokens(source, &text).into_iter().filter_map(gradle::plain) {
-            self.add_input(holder, located(literal).unwrap_or(literal));
+            self.add_input(holder, literal);
         }
     }
 
@@ -148,18 +148,19 @@ impl<'a> Reader<'a> {
                 .filter(|it| is_read_by_boot(&it.file_name().to_string_lossy()));
             for text in files.filter_map(|file| text::read(&file.path()).ok()?) {
                 let words = text.split(|letter: char| letter.is_whitespace() || "=,\"'[]".contains(letter));
-                words.filter_map(located).for_each(|path| self.add_input(module, path));
+                words.filter(|word| located(word).is_some()).for_each(|word| self.add_input(module, word));
             }
         }
     }
 
     fn add_input(&mut self, module: usize, written: &str) {
+        let (is_location, written) = located(written).map_or((false, written), |path| (true, path));
         let fixed = written.split(['*', '$', '{']).next().unwrap_or_default();
         let named = model::resolve(&self.model.modules[module].folder, fixed);
         let holds_module = self.model.modules.iter().any(|other| path::is_within(&other.folder, &named));
         // A file that is named may just have been deleted.
         let is_path = || (fixed.contains('/') && !fixed.contains([' ', ':'])) || self.build.dir().join(&named).exists();
-        if !written.starts_with('/') && !holds_module && !in_src(&format!("{named}/")) && is_path() {
+        if !written.starts_with('/') && !holds_module && !in_src(&format!("{named}/")) && (is_location || is_path()) {
             let inputs = &mut self.model.modules[module].inputs;
             inputs.extend((!inputs.contains(&named)).then_some(named));
         }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use serde::de::DeserializeOwned;
@@ -92,7 +92,11 @@ impl Shelf {
         self.replace(&cards, &summaries)
     }
 
+    /// Where no session has been, as in CI, nothing is stored.
     pub fn replace(&self, table: &impl Serialize, summaries: &[u8]) -> io::Result<()> {
+        if !self.file.ancestors().nth(2).is_some_and(Path::is_dir) {
+            return Ok(());
+        }
         let table = postcard::to_allocvec(table).map_err(io::Error::other)?;
         let lead = [table.len() as u64, seal(&table)].map(u64::to_le_bytes);
         store::private_dir(self.file.parent().unwrap_or(&self.file))?;

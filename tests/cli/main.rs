@@ -27,6 +27,7 @@ mod modes;
 mod schema;
 mod selection;
 mod shell;
+mod stated;
 mod stored;
 mod sweep;
 mod turns;

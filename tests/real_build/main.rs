@@ -12,3 +12,4 @@ mod compose;
 mod kit;
 mod oracle;
 mod selection;
+mod stated;

@@ -24,6 +24,7 @@ mod migration;
 mod plugin;
 mod rig;
 mod schema;
+mod stated;
 
 // The Edit replay, which is compiled into this suite, takes its line diff from here.
 #[path = "../../src/workspace"]

@@ -9,8 +9,17 @@ const PLAIN: &str = "package com.acme.shop.domain;\n\npublic class Pricing {}\n"
 const WITH_SPRING: &str = "package com.acme.shop.domain;\n\nimport org.springframework.stereotype.Service;\n\n@Service\npublic class Pricing {}\n";
 const SKILL_WITH_TYPO: &str = "---\nname: deploy\ndescription: Deploys the shop. Use when asked to release.\n\
                                disable-model-invokation: true\n---\nRun the release.\n";
+const REFUNDS: &str = "src/main/java/com/acme/shop/web/Refunds.java";
+const MISNAMED: &str = "package com.acme.shop.web;\n\nimport org.springframework.web.bind.annotation.RestController;\n\n\
+                        @RestController\nclass Refunds {}\n";
 
 pub const EXAMPLES: &[Example] = &[
+    Example {
+        title: "Claude gives a controller a name that the team's ArchUnit test forbids",
+        prompt: "Add refunds",
+        act: |root| Ok(Sample::write(root, REFUNDS, MISNAMED)),
+        is_refused: true,
+    },
     Example {
         title: "Claude puts @Service on a domain class",
         prompt: "Add pricing",
