@@ -13,7 +13,7 @@ mod ledger;
 mod log;
 mod maven;
 mod model;
-mod names;
+pub mod names;
 mod outcome;
 mod overview;
 mod pom;

@@ -26,7 +26,7 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     match (&event.kind, context.mode, &event.agent.id) {
         (EventKind::AfterBatch(calls), Mode::Hook, _) => after_batch(context, calls, verdict)?,
         (EventKind::BeforeTool(call), Mode::Hook, _) if verdict.refusals.is_empty() => {
-            before_own_run(context, call, verdict)?
+            before_own_run(context, call, verdict)?;
         }
         (EventKind::AfterTool(call) | EventKind::ToolFailed(call), Mode::Hook, _)
             if matches!(call.tool, Tool::Bash(_)) =>

@@ -10,6 +10,7 @@ use crate::change::Change;
 use crate::checks::stated::{self, Ground, Stated};
 use crate::source::compiled::Read;
 use crate::source::index::{ARCHUNIT, Index, is_indexed};
+use crate::source::split_at_sources;
 use crate::state::index::{Shelf, checksum};
 use crate::state::stamp;
 use crate::workspace::{Root, text};
@@ -89,10 +90,7 @@ fn may_state(root: &Root, is_hook: bool, is_about_to: impl Fn() -> bool) -> io::
     let watched = marks(root, scripts.iter().cloned().chain(moves));
     let read = |file: &String| text::read(&root.dir.join(file)).ok().flatten().unwrap_or_default();
     let is_hinted = |file: &String| {
-        build::is_test(file)
-            && file
-                .split_once("src/")
-                .is_some_and(|(_, inside)| HINTS.iter().any(|hint| inside.to_lowercase().contains(hint)))
+        build::is_test(file) && HINTS.iter().any(|hint| split_at_sources(file).1.to_lowercase().contains(hint))
     };
     let found = scripts
         .iter()

@@ -74,6 +74,11 @@ pub struct Mention<'a> {
     pub evidence: Evidence,
 }
 
+/// The folder of the build module that holds the root-relative `file`, and the path from its `src` on.
+pub fn split_at_sources(file: &str) -> (&str, &str) {
+    file.find("/src/").filter(|_| !file.starts_with("src/")).map_or(("", file), |at| (&file[..at], &file[at + 1..]))
+}
+
 pub fn is_capitalized(segment: &str) -> bool {
     segment.starts_with(char::is_uppercase)
 }

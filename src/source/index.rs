@@ -137,13 +137,13 @@ impl Index {
     /// The project as it would be with these texts. `None` removes a file.
     pub fn with<'a>(&self, texts: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> Self {
         let texts: BTreeMap<&str, Option<&str>> = texts.into_iter().filter(|(path, _)| is_indexed(path)).collect();
-        let lay_over = |(path, text): (&&str, &Option<&str>)| {
-            let text = (*text)?;
+        let lay_over = |(path, text): (&str, Option<&str>)| {
+            let text = text?;
             let same = self.find(path).map(|at| &self.files[at]).filter(|file| file.mark == mark(path, text));
             Some(same.cloned().unwrap_or_else(|| Arc::new(Indexed::new(path, text))))
         };
         let kept = self.files.iter().filter(|file| !texts.contains_key(file.path.as_str())).cloned();
-        Self::of(kept.chain(texts.iter().filter_map(lay_over)).collect())
+        Self::of(kept.chain(texts.clone().into_iter().filter_map(lay_over)).collect())
     }
 
     pub fn files(&self) -> &[Arc<Indexed>] {

@@ -15,5 +15,6 @@ pub mod summary;
 pub use facts::{Facts, Reference, facts, is_source, package_of};
 pub use file::{
     Effort, Evidence, Found, Language, Mention, Positions, Source, TooComplex, is_capitalized, package_len,
+    split_at_sources,
 };
 pub use jvm::tokens;

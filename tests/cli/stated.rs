@@ -70,6 +70,9 @@ fn a_rule_is_read_through_constants_loops_and_helpers_and_left_alone_where_it_ma
         (format!("@Nested class In {{ @ParameterizedTest @ValueSource(strings = \"..store..\") void a(String it) {{ {ban}(it).check(ALL); }} }}"), true),
         (format!("// @Disabled\n@Test void a() {{ assertDoesNotThrow(() -> {NO_STORE}.check(ALL)); }}"), true),
         (r#"@Test void a() { onionArchitecture().adapter("a", "..web..").adapter("b", "..store..").withOptionalLayers(true).check(ALL); }"#.into(), true),
+        (format!("@Test void a() {{ for (var it : List.of(\"x\", \"..store..\")) {{ if (it.equals(\"x\")) continue; {ban}(it).check(ALL); }} }}"), true),
+        (format!("@Test void a() {{ com.tngtech.archunit.lang.CompositeArchRule.of({NO_STORE}).check(ALL); }}"), true),
+        (format!("@Test void a() {{ String[] all = {{\"..store..\"}}; all[0] = \"x\"; {ban}(all).check(ALL); }}"), false),
         (format!("@Disabled @Test void a() {{ {NO_STORE}.check(ALL); }}"), false),
         (format!("@Test void a() {{ assertThrows(AssertionError.class, () -> {NO_STORE}.check(ALL)); }}"), false),
         (format!("@Test void a() {{ try {{ {NO_STORE}.check(ALL); }} catch (AssertionError known) {{}} }}"), false),
@@ -122,6 +125,26 @@ fn rules_are_read_again_when_their_files_change_and_a_damaged_store_costs_nothin
     }
     shop.sh("for file in .git/archhook/index/*; do truncate -s 40 $file; done").succeeds();
     propose(&shop, PAGE, USES_STORE).refuses("RulesTest.a");
+}
+
+#[test]
+fn an_architecture_keeps_what_a_helper_adds_and_an_inherited_member_is_no_access() {
+    let onion = r#"@Test void a() { var all = onionArchitecture().adapter("a", "..web..").adapter("b", "..store.."); spare(all); all.check(ALL); }
+        void spare(OnionArchitecture it) { it.ignoreDependency("shop.web.Page", "shop.store.Rows"); }"#;
+    let spared = shop("archunit", &[(TEST, &test_class(onion))]);
+    propose(&spared, PAGE, USES_STORE).passes();
+    propose(&spared, "src/main/java/shop/web/Other.java", &USES_STORE.replace("Page", "Other")).refuses("RulesTest.a");
+
+    let shop = with_rule(
+        r#"classes().that().resideInAPackage("..store..").should().onlyBeAccessed().byAnyPackage("..store..")"#,
+    );
+    shop.write(
+        "src/main/java/shop/store/Rows.java",
+        "package shop.store;\npublic class Rows extends Thread { public void own() {} }",
+    );
+    let calling = |method: &str| USES_STORE.replace("rows;", &format!("rows; void a() {{ rows.{method}(); }}"));
+    propose(&shop, PAGE, &calling("start")).passes();
+    propose(&shop, PAGE, &calling("own")).refuses("Rows.own");
 }
 
 #[test]

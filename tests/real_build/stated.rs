@@ -116,7 +116,7 @@ const RULES: &[(&str, &str)] = &[
             .layer("Service").definedBy("..service").whereLayer("Service").mayNotBeAccessedByAnyLayer()
             .ignoreDependency(resideInAPackage("..store.."), alwaysTrue())"#,
     ),
-    ("fields", r#"fields().that().areDeclaredInClassesThat().resideInAPackage("..plain..").should().beFinal()"#),
+    ("finalFields", r#"fields().that().areDeclaredInClassesThat().resideInAPackage("..plain..").should().beFinal()"#),
     ("names", r#"noClasses().should().haveSimpleNameEndingWith("Impl")"#),
     ("runnables", r#"noClasses().that().resideInAPackage("..plain..").should().implement(Runnable.class)"#),
     (
@@ -127,7 +127,7 @@ const RULES: &[(&str, &str)] = &[
         "constructors",
         r#"noConstructors().that().areDeclaredInClassesThat().resideInAPackage("..plain..").should().bePublic()"#,
     ),
-    ("methods", r#"methods().that().areAnnotatedWith(Deprecated.class).should().bePublic()"#),
+    ("oldMethods", r#"methods().that().areAnnotatedWith(Deprecated.class).should().bePublic()"#),
     (
         "components",
         r#"noClasses().that().areNestedClasses().should().beMetaAnnotatedWith(org.springframework.stereotype.Component.class)"#,

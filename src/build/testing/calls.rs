@@ -104,7 +104,7 @@ impl Words {
                     words.has_projects = !value().is_empty() || words.settings.insert(word.to_owned());
                 }
                 "-f" | "--file" => {
-                    words.settings.extend(Some(value()).filter(|it| *it != "pom.xml").map(str::to_owned))
+                    words.settings.extend(Some(value()).filter(|it| *it != "pom.xml").map(str::to_owned));
                 }
                 _ if tool == Tool::Maven && key.starts_with("-T") && key != "-T" => {}
                 "-am" | "--also-make" => words.has_also_make = true,

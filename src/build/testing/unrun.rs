@@ -102,7 +102,8 @@ fn out_of_reach(plan: &Plan<'_>) -> Vec<String> {
     let (build, placed) =
         (plan.inputs.reader.build, plan.units.iter().filter_map(|unit| plan.path_of(unit)).collect::<BTreeSet<_>>());
     let is_abstract = |file: &str| {
-        let types = plan.inputs.index.find(file).into_iter().flat_map(|at| plan.inputs.index.summary(at).types.first());
+        let types =
+            plan.inputs.index.find(file).into_iter().filter_map(|at| plan.inputs.index.summary(at).types.first());
         types.into_iter().any(|it| it.modifiers.has("abstract") || it.kind != TypeKind::Class)
     };
     let is_new_test = |(file, earlier): &(&String, &Earlier)| {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::answer::Asker;
 use super::judge::{Judge, Violation};
 use super::rule::{Clause, Stated, Subject};
-use crate::source::compiled::{Truth, World};
+use crate::source::compiled::{Truth, Ty, World};
 use crate::source::index::{FileId, Index, imported_as};
 use crate::source::summary::{Summary, Type};
 
@@ -146,7 +146,10 @@ fn selects(asker: Asker<'_>, clause: &Clause, file: FileId) -> Truth {
         return Truth::from(is_selected).min(Truth::Unknown);
     }
     let types = (0..summary.types.len()).map(|at| world.own(file, at));
-    Truth::any(types.map(|ty| asker.is_imported(&ty).min(asker.of_type(&clause.that, &ty))))
+    let is_selected = |ty: Ty| asker.is_imported(&ty).min(asker.of_type(&clause.that, &ty));
+    let may_have_anonymous = summary.words.has("new") || summary.words.has("object");
+    let anonymous = may_have_anonymous.then(|| is_selected(world.anonymous_in(file)).min(Truth::Unknown));
+    Truth::any(types.map(is_selected).chain(anonymous))
 }
 
 /// What other files can see of the types of a file, but for their members.

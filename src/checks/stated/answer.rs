@@ -211,6 +211,7 @@ impl Asker<'_> {
             }
             Test::ToUpperPackage => from.strip_prefix(to).is_some_and(|rest| rest.starts_with('.')).into(),
             Test::ToAnother => (origin.name != found.target.name).into(),
+            Test::ToDeclared => Truth::from(self.world.declares(&found.target, found)).max(Truth::Unknown),
             _ => Truth::Unknown,
         }
     }

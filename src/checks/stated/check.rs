@@ -15,8 +15,10 @@ use crate::source::exemptions;
 use crate::source::index::is_indexed;
 use crate::workspace::{Root, text};
 
-/// By root-relative path. `None` is a file that is not there.
-pub type Texts<'a> = BTreeMap<String, Option<&'a str>>;
+/// `None` is a file that is not there.
+pub type Text<'a> = Option<&'a str>;
+/// By root-relative path.
+pub type Texts<'a> = BTreeMap<String, Text<'a>>;
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let sources: Vec<&Change> = scene.changes.iter().filter(|it| it.is_in_project() && is_indexed(&it.path)).collect();
@@ -26,12 +28,8 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
 }
 
 /// `None` if only running the command will tell.
-pub fn known(content: &Content) -> Option<Option<&str>> {
-    match content {
-        Content::Absent => Some(None),
-        Content::Text(text) => Some(Some(text)),
-        _ => None,
-    }
+pub fn known(content: &Content) -> Option<Text<'_>> {
+    matches!(content, Content::Absent | Content::Text(_)).then(|| content.text().ok().flatten())
 }
 
 pub fn reader<'a>(root: &'a Root, texts: &'a Texts<'_>) -> impl Fn(&str) -> Option<String> + Sync + 'a {

@@ -2,7 +2,7 @@
 //! once it would close a cycle.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::answer::{Asker, Thing};
 use super::rule::Test;
@@ -16,13 +16,15 @@ const MOST_READ: usize = 12;
 /// The slice of a package.
 pub type Slicer<'a> = Box<dyn Fn(&str) -> Option<String> + Send + Sync + 'a>;
 
+/// For each edge that has been read, a file that proves it.
+type Proofs = HashMap<(usize, usize), Option<FileId>>;
+
 pub struct Cycles<'a> {
     asker: Asker<'a>,
     slicer: Slicer<'a>,
     ignored: Option<&'a Test>,
     graph: OnceLock<Graph>,
-    /// A file that proves the edge, if one does.
-    proofs: Mutex<HashMap<(usize, usize), Option<FileId>>>,
+    proofs: Mutex<Proofs>,
 }
 
 #[derive(Default)]
@@ -71,15 +73,17 @@ impl<'a> Cycles<'a> {
         has_edge.is_some() && self.way_back(from, to).is_some()
     }
 
-    fn known(&self, edge: (usize, usize)) -> Option<Option<FileId>> {
-        self.proofs.lock().unwrap_or_else(PoisonError::into_inner).get(&edge).copied()
+    fn proofs(&self) -> MutexGuard<'_, Proofs> {
+        self.proofs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn shortest(&self, start: usize, goal: usize) -> Option<Vec<usize>> {
         let (edges, mut open) = (&self.graph().edges, VecDeque::from([start]));
         let mut came_from = vec![None; edges.len()];
         while let Some(at) = open.pop_front() {
-            for next in edges[at].keys().filter(|next| **next != start && self.known((at, **next)) != Some(None)) {
+            for next in
+                edges[at].keys().filter(|next| **next != start && self.proofs().get(&(at, **next)) != Some(&None))
+            {
                 if came_from[*next].is_none() {
                     came_from[*next] = Some(at);
                     open.push_back(*next);
@@ -91,7 +95,8 @@ impl<'a> Cycles<'a> {
     }
 
     fn proof(&self, from: usize, to: usize) -> Option<FileId> {
-        self.known((from, to)).unwrap_or_else(|| {
+        let known = self.proofs().get(&(from, to)).copied();
+        known.unwrap_or_else(|| {
             let (graph, world) = (self.graph(), self.asker.world);
             let proves = |file: &&FileId| {
                 let compiled = world.compile(**file);
@@ -102,7 +107,7 @@ impl<'a> Cycles<'a> {
                 !compiled.is_broken && edges.any(|(_, target)| target == graph.slices[to])
             };
             let proof = graph.edges[from].get(&to).into_iter().flatten().take(MOST_READ).find(proves).copied();
-            self.proofs.lock().unwrap_or_else(PoisonError::into_inner).insert((from, to), proof);
+            self.proofs().insert((from, to), proof);
             proof
         })
     }

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use super::judge::Violation;
 
 /// ArchUnit's own words, which tell no message from another.
-const COMMON: [&str; 5] = ["Class", "Method", "Field", "Constructor", "Parameter"];
+const COMMON: &str = "class method field constructor parameter calls gets sets type depends extends implements annotated \
+                      annotation interface generic argument return throws references checks does have name reside package modifier";
 
 /// Keeps those of one file's violations that are surely more than `stored`.
 pub fn without_frozen(violations: Vec<Violation>, stored: &[String]) -> Vec<Violation> {
@@ -45,9 +46,9 @@ pub fn may_be_ignored(patterns: &[String], names: &str) -> bool {
         let pieces = plain.split(|letter: char| !letter.is_alphanumeric() && !"_\0\u{1}".contains(letter));
         let pieces = pieces.map(|piece| piece.replace('\0', ".").replace('\u{1}', "$"));
         let is_name = |piece: &String| {
-            (piece.contains('.') || piece.starts_with(char::is_uppercase))
-                && piece.len() > 2
-                && !COMMON.contains(&&**piece)
+            let may_be_prose =
+                !piece.contains('.') && !piece.starts_with(char::is_uppercase) && pattern.contains([' ', '\\']);
+            !may_be_prose && piece.len() > 3 && !COMMON.contains(&piece.to_lowercase())
         };
         let wanted: Vec<String> = pieces.filter(is_name).collect();
         let is_there = |piece: &String| names.contains(piece);

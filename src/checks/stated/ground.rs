@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use super::archunit::Settings;
+use crate::build::names;
 use crate::source::compiled::{Read, Release};
+use crate::source::split_at_sources;
 use crate::workspace::path;
 
 /// From here on, a rule that selects nothing fails.
@@ -55,10 +57,16 @@ impl<'a> Ground<'a> {
         release(&self.scripts, tool)
     }
 
+    /// Whether the build picks up the test class in `file`.
+    pub fn runs(&self, file: &str) -> bool {
+        let name = names::of_file(file);
+        names::is_usual(name) || names::is_integration(name) || !self.names("<project") || self.names("<include>")
+    }
+
     pub fn classpath_of(&self, file: &str) -> Classpath {
-        let start = if file.starts_with("src/") { 0 } else { file.find("/src/").map_or(0, |at| at + 1) };
-        let module = file[..start].trim_end_matches('/').to_owned();
-        let source_set = path::join(&module, &file[start..].split('/').take(2).collect::<Vec<_>>().join("/"));
+        let (module, inside) = split_at_sources(file);
+        let source_set = path::join(module, &inside.split('/').take(2).collect::<Vec<_>>().join("/"));
+        let module = module.to_owned();
         let needed = self.modules.iter().find(|(folder, _)| *folder == module).map(|(_, needed)| needed.clone());
         Classpath { module, source_set, needed: needed.unwrap_or_default() }
     }

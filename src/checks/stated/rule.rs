@@ -130,6 +130,8 @@ pub enum Test {
     ToUpperPackage,
     /// A use of another class than the one that it stands in.
     ToAnother,
+    /// An access to a member that its target does not just inherit.
+    ToDeclared,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -208,7 +210,7 @@ impl Test {
             | Self::Uses(_, inner) => inner.looks_further(),
             Self::RawType(inner) | Self::Throws(inner) | Self::BelongsTo(inner) => inner.looks_further(),
             Self::Package(_) | Self::Name(_) | Self::SimpleName(_) | Self::Parameters(_) | Self::IsConstructor => false,
-            Self::Crosses(_) | Self::ToUpperPackage | Self::ToAnother => false,
+            Self::Crosses(_) | Self::ToUpperPackage | Self::ToAnother | Self::ToDeclared => false,
             _ => true,
         }
     }

@@ -60,7 +60,7 @@ pub fn survey<'f>(root: &Root, index: &Index, stated: &Stated, files: &[&'f Stri
                         _ = broken
                             .findings
                             .entry(name(stated, &violation))
-                            .or_insert_with(|| finding(stated, &violation))
+                            .or_insert_with(|| finding(stated, &violation));
                     }
                 }
             }

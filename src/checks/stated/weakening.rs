@@ -12,6 +12,7 @@ use crate::checks::{MOST_SHOWN, Scene};
 use crate::project::stated::{mentions_a_tool, read_from};
 use crate::report::{Verdict, words};
 use crate::source::index::is_indexed;
+use crate::source::tokens;
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let mut found: Vec<String> = scene.changes.iter().filter_map(in_files).collect();
@@ -63,10 +64,9 @@ fn in_rules(scene: &Scene<'_>) -> Result<Vec<String>> {
         return Ok(Vec::new());
     };
     // A constant of a rule may stand in any test file.
-    let may_matter = |(file, text): (&String, &Option<&str>)| {
-        text.is_some_and(|text| mentions_a_tool(text) || now.sources.contains(file))
-    };
-    if !texts.iter().any(may_matter) {
+    let may_matter =
+        |file: &String| texts[file].is_some_and(|text| mentions_a_tool(text) || now.sources.contains(file));
+    if !texts.keys().any(may_matter) {
         return Ok(Vec::new());
     }
     let before = index.with(texts.iter().map(|(path, text)| (path.as_str(), *text)));
@@ -79,20 +79,42 @@ fn in_rules(scene: &Scene<'_>) -> Result<Vec<String>> {
         let how = if now.rules.iter().any(|it| it.name == rule.name) { "changed" } else { "removed" };
         format!("{how} the rule {} ({}:{})", rule.name, rule.path, rule.line)
     };
-    Ok(lost.map(describe).collect::<BTreeSet<_>>().into_iter().collect())
+    let mut found: BTreeSet<String> = lost.map(describe).collect();
+    // What a rule means that we cannot read, only its text tells.
+    let unread: BTreeSet<&String> =
+        then.rules.iter().filter(|rule| rule.body.is_err()).map(|rule| &rule.path).collect();
+    for change in
+        scene.changes.iter().filter(|change| found.is_empty() && unread.contains(&change.path)).collect::<Vec<_>>()
+    {
+        let [before, after] = [change.before(), change.after()]
+            .map(|it| tokens(&change.path, it.text().ok().flatten().unwrap_or_default()));
+        let mut rest = after.iter();
+        found.extend(
+            (!before.iter().all(|token| rest.any(|kept| kept == token)))
+                .then(|| format!("changed the code of a rule in {}", change.path)),
+        );
+    }
+    Ok(found.into_iter().collect())
 }
 
 /// Under any name, and perhaps with a further demand.
 fn is_kept(old: &Rule, now: &Stated) -> bool {
     let terms = |rule: &Rule| {
-        let body = rule
-            .body
-            .as_ref()
-            .map(|body| (&body.scope, body.frozen.is_some(), body.modules.as_ref().map(|it| it.open())));
+        let body = rule.body.as_ref().map(|body| {
+            (
+                &body.scope,
+                body.frozen.is_some(),
+                body.clauses.iter().any(|it| it.needs_subject),
+                body.modules.as_ref().map(|it| it.open()),
+            )
+        });
         postcard::to_allocvec(&body).ok()
     };
     let asks_as_much = |new: &Rule| {
-        new.text.strip_prefix(&old.text).is_some_and(|more| more.is_empty() || more.starts_with(" and should"))
+        new.text.strip_prefix(&old.text).is_some_and(|more| {
+            more.is_empty()
+                || (more.starts_with(" and should") && !more.contains(" or should") && !old.text.starts_with("no "))
+        })
     };
     now.rules.iter().any(|new| asks_as_much(new) && terms(new) == terms(old))
 }

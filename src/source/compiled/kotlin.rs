@@ -11,13 +11,15 @@ pub fn compile(world: &World<'_>, file: FileId, text: &str) -> Compiled {
     let mut classes: Vec<Class> =
         types.map(|(at, declared)| Reader { world, file, declared }.class(world.own(file, at))).collect();
     let tokens = tokens(world.path(file), text);
-    let (mut line, mut counted, mut braces) = (1, 0, Vec::new());
+    let (mut line, mut counted, mut braces, mut brackets, mut last_opened) = (1, 0, Vec::new(), Vec::new(), None);
     for (at, token) in tokens.iter().enumerate() {
         let start = token.as_ptr().addr() - text.as_ptr().addr();
         line += u32::try_from(text[counted..start].matches('\n').count()).unwrap_or_default();
         counted = start;
         match *token {
-            "{" => braces.push(at),
+            "(" => brackets.push(at),
+            ")" => last_opened = brackets.pop(),
+            "{" => braces.push(is_block(&tokens, at, last_opened)),
             "}" => _ = braces.pop(),
             _ => {}
         }
@@ -27,15 +29,30 @@ pub fn compile(world: &World<'_>, file: FileId, text: &str) -> Compiled {
             continue;
         };
         let member =
-            declared.members.iter().find(|it| it.lines.contains(&line) && it.signature.kind == MemberKind::Method);
-        // Deeper down lie lambdas and objects, which may become classes of their own.
-        let is_direct = braces.len() <= declared.name.split('.').count() + 1;
+            declared.members.iter().find(|it| it.lines.contains(&line) && it.signature.kind != MemberKind::Constructor);
+        // Beyond the bodies of its class and its function lie lambdas and objects, which may become classes of their own.
+        let bodies = declared.name.split('.').count()
+            + usize::from(member.is_some_and(|it| it.signature.kind == MemberKind::Method));
+        let is_direct = braces.iter().filter(|is_block| !**is_block).count() <= bodies;
         if let Some(member) = member.filter(|_| is_direct) {
             let found = Reader { world, file, declared }.call(&tokens, at, &member.signature.name, line);
             classes[owner].uses.extend(found);
         }
     }
     Compiled { classes, is_broken: summary.is_broken }
+}
+
+/// Whether the brace at `at` opens the block of a statement. `opened` is where the last brackets began.
+fn is_block(tokens: &[&str], at: usize, opened: Option<usize>) -> bool {
+    let before = |at: usize| at.checked_sub(1).map_or("", |at| tokens[at]);
+    match (before(at), opened) {
+        // A constant may switch the block off.
+        (")", Some(open)) if before(open) == "if" => !tokens[open..at]
+            .iter()
+            .any(|it| *it == "false" || (it.len() > 1 && is_capitalized(it) && !it.contains(char::is_lowercase))),
+        (")", Some(open)) => ["for", "while", "when", "catch"].contains(&before(open)),
+        (word, _) => ["else", "try", "finally", "do", "when"].contains(&word),
+    }
 }
 
 struct Reader<'a> {
@@ -127,6 +144,19 @@ impl Reader<'_> {
 
     /// `Order(..)`, or `Clock.now(..)` on a Java class. A library's may be a function, and a companion's is another class's.
     fn call(&self, tokens: &[&str], at: usize, within: &str, line: u32) -> Option<Use> {
+        let prints = matches!(tokens[at..], ["println" | "print", "(", ..])
+            && at > 0
+            && ![".", "fun", "::"].contains(&tokens[at - 1]);
+        let is_own = |name: &str| {
+            self.declared.members.iter().any(|it| it.signature.name == name) || !self.declared.supertypes.is_empty()
+        };
+        if (prints && !is_own(tokens[at])) || matches!(tokens[at..], ["System", ".", "out" | "err", ..]) {
+            let system = self.world.named("java.lang.System", None);
+            return Some(Use {
+                name: if prints { "out" } else { tokens[at + 2] }.into(),
+                ..Use::new(Way::Gets, &system, within, line)?
+            });
+        }
         if !is_capitalized(tokens[at])
             || [".", "@", ":", "::", "fun", "class", ","].contains(tokens.get(at.checked_sub(1)?)?)
         {
@@ -134,10 +164,14 @@ impl Reader<'_> {
         }
         let ty = self.ty(tokens[at]);
         let is_java = ty.name.starts_with("java.") || ty.file().is_some_and(|file| !self.world.is_kotlin(file));
-        let is_class = self.world.shape(&ty).kind == Some(TypeKind::Class) && !self.may_be_invoked(&ty);
+        let kind = self.world.shape(&ty).kind;
+        let is_class = kind == Some(TypeKind::Class) && !self.may_be_invoked(&ty);
         let (way, name, rest) = match &tokens[at + 1..] {
             ["(", rest @ ..] if is_class => (Way::Creates, "<init>", rest),
             [".", name, "(", rest @ ..] if is_java && !is_capitalized(name) => (Way::Calls, *name, rest),
+            [".", name, "(", ..] if kind == Some(TypeKind::Object) && !is_capitalized(name) => {
+                return Use::new(Way::Names, &ty, within, line);
+            }
             _ => return None,
         };
         // One unknown argument stands for any number, and a default may add some to none.

@@ -13,7 +13,7 @@ pub struct Library {
     /// Some types of each package, so that a wildcard import can be followed.
     #[serde(borrow)]
     packages: HashMap<&'static str, &'static str>,
-    /// All direct supertypes of a class, and of an interface.
+    /// All direct supertypes of a class, and of an interface. `?` stands for those that only some releases have.
     #[serde(borrow)]
     classes: HashMap<&'static str, &'static str>,
     #[serde(borrow)]

@@ -1,6 +1,6 @@
 //! The members of the project's types, as far as their declarations show them.
 
-use super::{Ty, World};
+use super::{Ty, Use, Way, World};
 use crate::source::index::FileId;
 use crate::source::summary::{MemberKind, Signature, Type, TypeKind};
 
@@ -69,6 +69,18 @@ impl<'a> World<'a> {
         let found =
             self.members(owner).find(|(_, declared, it)| it.kind == MemberKind::Field && gives(declared, &it.name));
         found.map(|(file, declared, member)| self.type_of(file, declared, member))
+    }
+
+    /// Whether `owner` itself surely declares the member that `access` reaches.
+    pub fn declares(&self, owner: &Ty, access: &Use) -> bool {
+        let fits = |it: &Signature| {
+            it.name == access.name && (access.way != Way::Calls || it.parameters.len() == access.arguments.len())
+        };
+        let is_overloaded =
+            self.members(owner).filter(|(.., it)| fits(it)).count() > 1 && self.lineage(owner).len() > 1;
+        let is_own =
+            self.declaration(owner).is_some_and(|(_, declared)| declared.members.iter().any(|it| fits(&it.signature)));
+        access.name == "<init>" || (is_own && !is_overloaded)
     }
 
     /// Whether all members of `ty` are in the project's sources, but for `Object`'s.

@@ -125,7 +125,9 @@ impl Use {
     fn new(way: Way, target: &Ty, within: &str, line: u32) -> Option<Self> {
         let target = target.component().clone();
         let is_sure = matches!(target.known, Known::Own(..) | Known::Named);
+        // Earlier releases see few of these.
+        let since = if matches!(way, Way::Declares | Way::Names) { (0, 23) } else { (0, 0) };
         let (name, arguments) = Default::default();
-        is_sure.then(|| Self { way, target, name, arguments, within: within.to_owned(), line, since: (0, 0) })
+        is_sure.then(|| Self { way, target, name, arguments, within: within.to_owned(), line, since })
     }
 }

@@ -91,6 +91,24 @@ impl World<'_> {
         ty.shape.get_or_init(|| shape)
     }
 
+    /// What is known of any anonymous class that `file` may have.
+    pub fn anonymous_in(&self, file: FileId) -> Ty {
+        let summary = self.index.summary(file);
+        let ty = Ty::new(
+            summary.full_name(&format!("{}$1", summary.top_level.first().map_or("", String::as_str))),
+            Known::Local(file),
+        );
+        let (marks, supertypes) = (Marks { annotations: Vec::new(), ..Marks::unknown() }, vec![Ty::unknown()]);
+        ty.shape.get_or_init(|| Shape {
+            kind: Some(TypeKind::Class),
+            nesting: Some(Nesting::Anonymous),
+            marks,
+            supertypes,
+            ..Shape::default()
+        });
+        ty
+    }
+
     /// `ty`, then all above it, each once.
     pub fn lineage(&self, ty: &Ty) -> Vec<Ty> {
         self.closure(ty, |shape| &shape.supertypes)
@@ -121,7 +139,7 @@ impl World<'_> {
         let words = &self.index.summary(file).words;
         match (words.has("SOURCE"), words.has("RUNTIME") || words.has("CLASS")) {
             (true, false) => Truth::No,
-            (false, _) if !words.has("TYPE_USE") => Truth::Yes,
+            (false, _) if !words.has("TYPE_USE") && !words.has("RECORD_COMPONENT") => Truth::Yes,
             _ => Truth::Unknown,
         }
     }
@@ -190,7 +208,8 @@ impl World<'_> {
         shape.marks.annotations = vec![more()];
         if let Some((supertypes, is_interface)) = LIBRARY.supertypes(&ty.name) {
             shape.kind = Some(if is_interface { TypeKind::Interface } else { TypeKind::Class });
-            shape.supertypes = supertypes.map(|name| self.named(name, None)).collect();
+            shape.supertypes =
+                supertypes.map(|name| if name == "?" { more() } else { self.named(name, None) }).collect();
         }
         if let Some(annotations) = LIBRARY.annotations(&ty.name).filter(|_| ty.has_name()) {
             shape.marks.annotations = annotations.map(|name| self.named(name, None)).collect();

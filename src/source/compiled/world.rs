@@ -8,7 +8,7 @@ use super::library::LIBRARY;
 use super::{Compiled, Shape, java, kotlin};
 use crate::source::index::{FileId, Index, imported_as};
 use crate::source::summary::{Type, TypeKind, simple_name};
-use crate::source::{Language, is_capitalized, packages};
+use crate::source::{Language, is_capitalized, packages, split_at_sources};
 
 const PRIMITIVES: [&str; 9] = ["void", "boolean", "byte", "char", "short", "int", "long", "float", "double"];
 
@@ -160,7 +160,7 @@ impl<'a> World<'a> {
 
     /// Where modules share a name, a file sees its own module's.
     fn among(&self, files: &[FileId], name: &str, from: Option<FileId>) -> Option<Ty> {
-        let module = |file: FileId| self.path(file).split("src/").next();
+        let module = |file: FileId| split_at_sources(self.path(file)).0;
         let mut near = files.iter().filter(|file| files.len() == 1 || from.map(module) == Some(module(**file)));
         near.find_map(|file| self.in_file(*file, name))
     }

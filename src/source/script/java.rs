@@ -51,7 +51,7 @@ impl Reader<'_> {
                         marks: self.marks(part),
                         value: it.child_by_field_name("value").map(|value| self.expression(value)),
                         line: line(it),
-                    }))
+                    }));
                 }
                 "method_declaration" => declared.functions.push(self.function(part)),
                 "static_initializer" | "block" => declared.initializers.extend(self.statements(part)),
@@ -138,6 +138,7 @@ impl Reader<'_> {
                 this.part(node, "consequence"),
                 this.part(node, "alternative"),
             ),
+            "continue_statement" if node.named_child_count() == 0 => Statement::Skip,
             "break_statement" | "continue_statement" | "throw_statement" => Statement::Leave,
             "method_invocation" | "object_creation_expression" | "lambda_expression" => {
                 Statement::Do(this.expression(node), *lines(node).start())

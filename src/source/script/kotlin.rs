@@ -154,6 +154,7 @@ impl Reader<'_> {
             "jump_expression" if text.starts_with("return") && !text.starts_with("return@") => {
                 Statement::Return(this.last(node))
             }
+            "jump_expression" if text == "continue" => Statement::Skip,
             "jump_expression" => Statement::Leave,
             "for_statement" => {
                 let body = child(node, "control_structure_body").map(|it| this.inner(it)).unwrap_or_default();

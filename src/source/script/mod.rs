@@ -59,8 +59,10 @@ pub enum Statement {
     If(Expr, Vec<Statement>, Vec<Statement>),
     /// It may run, in part or several times, or have its failure caught.
     Maybe(Vec<Statement>),
-    /// `break`, `continue` or `throw`.
+    /// `break` or `throw`.
     Leave,
+    /// `continue`.
+    Skip,
 }
 
 pub enum Expr {

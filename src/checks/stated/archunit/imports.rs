@@ -10,7 +10,7 @@ use crate::workspace::path;
 
 pub fn scope(classes: &Value<'_>, classpath: &Classpath) -> Read<Scope> {
     let steps = classes.steps().filter(|_| classes.starts_with("ClassFileImporter"));
-    let mut steps = Steps(&steps.ok_or("the classes that it checks are worked out when the test runs")?[1..]);
+    let mut steps = Steps(steps.ok_or("the classes that it checks are worked out when the test runs")?);
     let (mut imported, mut filters, mut options) = (Vec::new(), Vec::new(), Vec::new());
     while let Ok(step) = steps.next() {
         let names = || {
@@ -19,12 +19,12 @@ pub fn scope(classes: &Value<'_>, classpath: &Classpath) -> Read<Scope> {
         match step.name.as_str() {
             "importPackages" => imported.extend(names()?.iter().map(|package| below(package))),
             "importPackagesOf" => {
-                imported.extend(names()?.iter().map(|class| below(class.rsplit_once('.').unwrap_or_default().0)))
+                imported.extend(names()?.iter().map(|class| below(class.rsplit_once('.').unwrap_or_default().0)));
             }
             "importClasses" | "importClass" | "classes" => {
-                imported.extend(names()?.iter().map(|class| Test::Name(Text::equals(class))))
+                imported.extend(names()?.iter().map(|class| Test::Name(Text::equals(class))));
             }
-            "withImportOption" | "withImportOptions" => options.extend(self::options(step)?),
+            "ClassFileImporter" | "withImportOption" | "withImportOptions" => options.extend(self::options(step)?),
             "that" => filters.extend(step.arguments.iter().map(words::class).collect::<Read<Vec<_>>>()?),
             "as" => {}
             _ => return Err(unknown(step)),

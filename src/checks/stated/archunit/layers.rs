@@ -41,7 +41,7 @@ pub fn clauses(mut steps: Steps<'_, '_>, is_onion: bool) -> Read<Vec<Clause>> {
                 layers.ignored.push(Test::All(vec![inside.clone().origin(), inside.owner()]).negated());
             }
             "layer" | "optionalLayer" => {
-                layers.define(name()?, words::packages(&steps.next()?.arguments)?, step.name != "layer")
+                layers.define(name()?, words::packages(&steps.next()?.arguments)?, step.name != "layer");
             }
             "whereLayer" => {
                 let demand = steps.next()?;
@@ -58,10 +58,10 @@ pub fn clauses(mut steps: Steps<'_, '_>, is_onion: bool) -> Read<Vec<Clause>> {
             "withOptionalLayers" => layers.are_optional = true,
             "ensureAllClassesAreContainedInArchitecture" => layers.outside = Some(Test::always(false)),
             "ensureAllClassesAreContainedInArchitectureIgnoring" => {
-                layers.outside = Some(words::packages(&step.arguments)?)
+                layers.outside = Some(words::packages(&step.arguments)?);
             }
             ADAPTER if is_onion => {
-                layers.define(format!("{} {ADAPTER}", name()?), words::packages(&step.arguments[1..])?, false)
+                layers.define(format!("{} {ADAPTER}", name()?), words::packages(&step.arguments[1..])?, false);
             }
             word => {
                 let (_, ring) =
@@ -72,6 +72,10 @@ pub fn clauses(mut steps: Steps<'_, '_>, is_onion: bool) -> Read<Vec<Clause>> {
     }
     if is_onion {
         layers.demand_onion();
+    }
+    let named = || layers.demands.iter().flat_map(|demand| demand.allowed.iter().chain([&demand.layer]));
+    if !is_onion && named().any(|name| layers.defined.iter().all(|(known, ..)| known != name)) {
+        return Err("a layer is defined where archhook does not see it".into());
     }
     Ok(layers.clauses())
 }

@@ -31,11 +31,16 @@ pub fn rule(world: &World<'_>, ground: &Ground<'_>, found: &Found<'_>) -> Rule {
         Value::Chain(steps.clone()).words(0)
     };
     let body = || {
-        let settings = ground.settings_of(world.path(found.runner));
+        let (runner, words) = (world.path(found.runner), &world.index.summary(found.runner).words);
+        if !ground.runs(runner) {
+            return Err("Surefire does not run a class of that name".into());
+        }
+        let settings = ground.settings_of(runner);
+        let settings = if words.has("ArchConfiguration") { settings.doubted() } else { settings };
         let mut body = body(&steps, &found.rule, &settings)?;
         body.scope = imports::scope(&found.classes, &ground.classpath_of(world.path(found.runner)))?;
         if !settings.resolves && body.clauses.iter().any(|it| it.that.needs_classpath() || it.fault.needs_classpath()) {
-            return Err("archunit.properties keeps ArchUnit from following supertypes".into());
+            return Err("its settings may keep ArchUnit from following supertypes".into());
         }
         if is_frozen && body.cycles.is_some() {
             return Err("its cycles are frozen".into());
@@ -73,7 +78,7 @@ fn body(all: &[Rc<Step<'_>>], whole: &Value<'_>, settings: &Settings) -> Read<Bo
     match first.name.as_str() {
         "slices" => return slices(steps),
         "layeredArchitecture" | "onionArchitecture" => {
-            body.clauses = layers::clauses(steps, first.name.starts_with("onion"))?
+            body.clauses = layers::clauses(steps, first.name.starts_with("onion"))?;
         }
         name => body.clauses = VOCABULARY.rules.get(name).map_or_else(|| clauses(first, steps), of_library)?,
     }
@@ -125,7 +130,8 @@ fn clauses(first: &Step<'_>, mut steps: Steps<'_, '_>) -> Read<Vec<Clause>> {
             // It is the user that gains the dependency, so the clause is about that.
             Condition::UsedBy(ways, fits) if is_all => {
                 let target = Test::All(vec![that.clone(), Test::Imported]).owner();
-                let fault = Test::Uses(ways, Box::new(Test::All(vec![target, Test::ToAnother])));
+                let reaches = if ways.is_empty() { Test::default() } else { Test::ToDeclared };
+                let fault = Test::Uses(ways, Box::new(Test::All(vec![target, Test::ToAnother, reaches])));
                 clauses.push(Clause {
                     subject,
                     that: fits.negated(),

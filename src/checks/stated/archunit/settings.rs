@@ -63,9 +63,14 @@ impl Settings {
         }
     }
 
+    /// For a test that changes them in its code.
+    pub fn doubted(self) -> Self {
+        Self { fails_on_empty: false, resolves: false, store: None, ..self }
+    }
+
     /// The stored violations of each entry that may be this rule's. The store knows a rule by ArchUnit's own description.
     pub fn frozen(&self, steps: &[Rc<Step<'_>>], ground: &Ground<'_>) -> Read<Vec<String>> {
-        let store = self.store.as_ref().ok_or("archunit.properties changes how it is frozen")?;
+        let store = self.store.as_ref().ok_or("its settings change how it is frozen")?;
         let named = steps.iter().rposition(|step| step.name == "as").unwrap_or(0);
         let mut parts = Vec::new();
         steps[named..].iter().for_each(|step| described(step, &mut parts));
@@ -73,15 +78,18 @@ impl Settings {
         let starts_well =
             |key: &str| named > 0 || key.to_lowercase().starts_with(start.split(' ').next().unwrap_or_default());
         let index = ground.read(&path::join(store, "stored.rules")).unwrap_or_default();
-        let entries: Vec<_> = properties(&index)
-            .filter(|(key, _)| starts_well(key) && parts.iter().all(|part| key.contains(part)))
-            .collect();
+        let entries: Vec<_> =
+            properties(&index).filter(|(key, _)| starts_well(key) && holds_in_order(key, &parts)).collect();
         if entries.is_empty() {
             return Err("its frozen store has no entry for it, so its next run accepts all".into());
         }
         let texts = entries.iter().filter_map(|(_, file)| ground.read(&path::join(store, file)));
         Ok(texts.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()).collect())
     }
+}
+
+fn holds_in_order(text: &str, parts: &[String]) -> bool {
+    parts.iter().try_fold(text, |rest, part| Some(rest.split_once(part.as_str())?.1)).is_some()
 }
 
 /// What ArchUnit's description of `step` surely holds.
@@ -99,7 +107,7 @@ fn described(step: &Step<'_>, parts: &mut Vec<String>) {
             Value::Text(text) => parts.push(text.replace('\\', "")),
             Value::Class(name) => parts.extend(name.rsplit(['.', '$']).next().map(str::to_owned)),
             Value::Chain(inner) if inner.iter().all(|it| it.name != "as") => {
-                inner.iter().for_each(|it| described(it, parts))
+                inner.iter().for_each(|it| described(it, parts));
             }
             _ => {}
         }

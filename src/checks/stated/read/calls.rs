@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::machine::{CONDITIONAL, Checked, Machine, step};
-use super::names::{is_tools, of_class};
+use super::names::{is_tools, of_class, only};
 use super::value::{Frame, Step, Value};
 use crate::source::compiled::Ty;
 use crate::source::is_capitalized;
@@ -65,7 +65,7 @@ impl<'s> Machine<'s> {
         match receiver {
             None => self.bare(call, arguments, frame),
             Some(Value::Type(ty)) if ty.file().is_some() => {
-                match Self::function(&self.holders(&ty), name, arguments.len()).flatten() {
+                match only(&Self::functions(&self.holders(&ty), name, arguments.len())) {
                     Some(function) => self.call(function, arguments),
                     None if is_capitalized(name) => Value::Custom,
                     None => self.unknown(name, &arguments),
@@ -82,8 +82,9 @@ impl<'s> Machine<'s> {
 
     fn bare(&mut self, call: &'s Call, arguments: Vec<Value<'s>>, frame: &Frame<'s>) -> Value<'s> {
         let name = call.name.as_str();
-        if let Some(function) = self.bare_function(name, arguments.len(), frame) {
-            return function.map_or(Value::Unknown, |function| self.call(function, arguments));
+        let functions = self.bare_functions(name, arguments.len(), frame);
+        if !functions.is_empty() {
+            return only(&functions).map_or(Value::Unknown, |function| self.call(function, arguments));
         }
         if is_capitalized(name) {
             return self.create(&self.world.resolve(frame.file, frame.scope, name), call, arguments, frame);
@@ -120,6 +121,7 @@ impl<'s> Machine<'s> {
             ("concat", [Value::List(_), Value::List(_)]) => {
                 Value::list(arguments.iter().flat_map(Value::items).collect())
             }
+            ("joining" | "groupingBy" | "toMap" | "mapping" | "collectingAndThen", _) => Value::Custom,
             ("format", [Value::Text(template), rest @ ..]) => formatted(template, rest),
             ("stream", [over @ Value::List(_), _, test]) if owner == "DynamicTest" => self.map(over, test),
             // Its assertion comes next, and tells whether the code must fail.
@@ -146,8 +148,7 @@ impl<'s> Machine<'s> {
         let extension = self
             .world
             .is_kotlin(frame.file)
-            .then(|| self.bare_function(name, arguments.len() + 1, frame))
-            .flatten()
+            .then(|| only(&self.bare_functions(name, arguments.len() + 1, frame)))
             .flatten();
         if let Some(function) = extension.filter(|(.., it)| it.parameters.first().is_some_and(|first| first == "this"))
         {
@@ -166,17 +167,19 @@ impl<'s> Machine<'s> {
                 self.note(receiver.clone(), classes.clone(), (name == "evaluate").then_some(HANDLED));
                 Value::Unknown
             }
-            (_, "verify" | "detectViolations", _) if is_modules => {
-                self.note(
-                    receiver.clone(),
-                    Value::Null,
-                    (name != "verify" || !arguments.is_empty()).then_some(HANDLED),
-                );
-                if name == "verify" { receiver } else { Value::Unknown }
+            (Value::Chain(steps), "detectViolations", []) if is_modules => {
+                self.note(receiver.clone(), Value::Null, Some(HANDLED));
+                Value::Chain(vec![steps[0].clone(), step(name, arguments, frame, call.line)])
+            }
+            (_, "verify" | "throwIfPresent", _) if is_modules => {
+                self.note(receiver.clone(), Value::Null, (!arguments.is_empty()).then_some(HANDLED));
+                receiver
             }
             (Value::Chain(_), ..) if is_modules => Value::Unknown,
             (Value::Chain(steps), ..) if steps.len() < MOST_ITEMS => {
-                Value::Chain([&steps[..], &[step(name, arguments, frame, call.line)]].concat())
+                let longer = Value::Chain([&steps[..], &[step(name, arguments, frame, call.line)]].concat());
+                self.revise(&receiver, name, &longer);
+                longer
             }
             (Value::Text(text), ..) => on_text(text, name, &arguments),
             (Value::Class(class), _, []) => of_class(class, name),
@@ -195,6 +198,7 @@ impl<'s> Machine<'s> {
     fn on_list(&mut self, list: &Value<'s>, name: &str, arguments: &[Value<'s>]) -> Value<'s> {
         let Value::List(items) = list else { return Value::Unknown };
         match (name, arguments) {
+            ("collect", [Value::Custom]) => Value::Unknown,
             _ if SAME_ITEMS.contains(&name) => Value::list(list.items()),
             ("forEach" | "map", [lambda]) => self.map(list, lambda),
             ("flatMap", [lambda]) => {
@@ -218,7 +222,7 @@ impl<'s> Machine<'s> {
             ("contains" | "size" | "isEmpty" | "get", _) => Value::Unknown,
             // It may have changed the list.
             _ => {
-                *items.borrow_mut() = vec![Value::Unknown];
+                list.spoil();
                 self.unknown(name, arguments)
             }
         }
@@ -237,7 +241,7 @@ impl<'s> Machine<'s> {
         for argument in arguments {
             match argument {
                 Value::Lambda(_) => _ = self.in_doubt(CONDITIONAL, |this| this.apply(argument, vec![Value::Unknown])),
-                Value::List(items) if name == "addAll" => *items.borrow_mut() = vec![Value::Unknown],
+                Value::List(_) if name == "addAll" => argument.spoil(),
                 _ => {}
             }
         }

@@ -8,7 +8,7 @@ use super::Scripts;
 use super::value::{Closure, Frame, Step, Value};
 use crate::source::compiled::{Ty, World};
 use crate::source::index::FileId;
-use crate::source::script::{Call, Expr, Function, Statement};
+use crate::source::script::{Expr, Function, Statement};
 
 const MOST_STEPS: usize = 200_000;
 const DEEPEST: usize = 600;
@@ -35,6 +35,7 @@ pub struct Machine<'s> {
     pub checked: Vec<Checked<'s>>,
     pub classes: BTreeSet<String>,
     pub line: u32,
+    revised: Vec<(Rc<Step<'s>>, Value<'s>)>,
     calls: usize,
     depth: usize,
     steps: usize,
@@ -44,14 +45,28 @@ enum Flow<'s> {
     Next,
     Return(Value<'s>),
     Leave,
+    Skip,
     /// It may have returned.
     Unsure,
 }
 
 impl<'s> Machine<'s> {
     pub fn new(world: &'s World<'s>, scripts: &'s Scripts<'s>, this: Option<Ty>) -> Self {
-        let (fields, checked, classes) = Default::default();
-        Self { world, scripts, this, fields, doubt: None, checked, classes, line: 0, calls: 0, depth: 0, steps: 0 }
+        let (fields, checked, classes, revised) = Default::default();
+        Self {
+            world,
+            scripts,
+            this,
+            fields,
+            doubt: None,
+            checked,
+            classes,
+            revised,
+            line: 0,
+            calls: 0,
+            depth: 0,
+            steps: 0,
+        }
     }
 
     pub fn in_doubt<T>(&mut self, doubt: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -103,7 +118,7 @@ impl<'s> Machine<'s> {
         let (outside, mut flow) = (frame.variables.len(), Flow::Next);
         for statement in body {
             match (self.statement(statement, frame), &flow) {
-                (Flow::Next, _) => continue,
+                (Flow::Next, _) => {}
                 (Flow::Unsure, _) => (flow, self.doubt) = (Flow::Unsure, self.doubt.or(Some(CONDITIONAL))),
                 (_, Flow::Unsure) => break,
                 (ended, _) => {
@@ -132,12 +147,14 @@ impl<'s> Machine<'s> {
             }
             Statement::Set(name, value) => {
                 let value = Some(self.evaluate(value, frame)).filter(|_| self.doubt.is_none());
-                self.set(name, value.unwrap_or(Value::Unknown), frame);
+                match name.split_once('[') {
+                    Some((list, _)) => self.name(list.trim(), frame).spoil(),
+                    None => self.set(name, value.unwrap_or(Value::Unknown), frame),
+                }
             }
             Statement::Do(expression, line) => {
                 self.line = if self.calls <= 1 { *line } else { self.line };
-                let value = self.evaluate(expression, frame);
-                self.keep_layers(expression, value, frame);
+                self.evaluate(expression, frame);
             }
             Statement::Return(value) => return Flow::Return(self.evaluate(value, frame)),
             Statement::Each(name, over, body) => return self.each(name, over, body, frame),
@@ -148,6 +165,7 @@ impl<'s> Machine<'s> {
             },
             Statement::Maybe(body) => return self.maybe(body, frame),
             Statement::Leave => return Flow::Leave,
+            Statement::Skip => return Flow::Skip,
         }
         Flow::Next
     }
@@ -160,7 +178,7 @@ impl<'s> Machine<'s> {
             let flow = if is_known { self.block(body, frame) } else { self.maybe(body, frame) };
             frame.variables.pop();
             match flow {
-                Flow::Next => {}
+                Flow::Next | Flow::Skip => {}
                 Flow::Return(_) => return flow,
                 // Whatever the rest of the loop would have assigned is not known.
                 _ => {
@@ -172,20 +190,26 @@ impl<'s> Machine<'s> {
         Flow::Next
     }
 
-    /// An architecture takes its layers in place, so a test need not assign it again.
-    fn keep_layers(&mut self, mut expression: &'s Expr, value: Value<'s>, frame: &mut Frame<'s>) {
-        let mut is_in_place = true;
-        while let Expr::Call(Call { on: Some(on), name, .. }) = expression {
-            is_in_place &=
-                !["ignoreDependency", "because", "as", "check"].contains(&&**name) && !name.starts_with("ensure");
-            expression = on;
+    /// An architecture takes its layers in place, so every holder of it sees them.
+    pub fn revise(&mut self, old: &Value<'s>, call: &str, new: &Value<'s>) {
+        let is_onion = old.starts_with("onionArchitecture");
+        let makes_a_copy = ["because", "as", "allowEmptyShould"].contains(&call)
+            || (!is_onion && (call == "ignoreDependency" || call.starts_with("ensure")));
+        if let Some(last) = old
+            .steps()
+            .and_then(<[_]>::last)
+            .filter(|_| (is_onion || old.starts_with("layeredArchitecture")) && !makes_a_copy)
+        {
+            self.revised.push((last.clone(), if self.doubt.is_none() { new.clone() } else { Value::Unknown }));
         }
-        if let (Expr::Name(name), true) = (
-            expression,
-            is_in_place && (value.starts_with("layeredArchitecture") || value.starts_with("onionArchitecture")),
-        ) {
-            self.set(name, if self.doubt.is_none() { value } else { Value::Unknown }, frame);
-        }
+    }
+
+    /// `value` with what has been added to it in place.
+    pub fn current(&self, value: Value<'s>) -> Value<'s> {
+        let is_it = |value: &Value<'s>, step: &Rc<Step<'s>>| {
+            value.steps().and_then(<[_]>::last).is_some_and(|last| Rc::ptr_eq(last, step))
+        };
+        self.revised.iter().fold(value, |value, (last, new)| if is_it(&value, last) { new.clone() } else { value })
     }
 
     pub fn evaluate(&mut self, expression: &'s Expr, frame: &mut Frame<'s>) -> Value<'s> {
@@ -196,12 +220,14 @@ impl<'s> Machine<'s> {
         self.depth += 1;
         let value = self.value_of(expression, frame);
         self.depth -= 1;
-        value
+        self.current(value)
     }
 
     pub fn evaluate_all(&mut self, expressions: &'s [Expr], frame: &mut Frame<'s>) -> Vec<Value<'s>> {
         let each = |expression: &'s Expr| match (expression, self.evaluate(expression, frame)) {
             (Expr::Spread(_), list) => list.items(),
+            // A method reference that is given no argument.
+            (Expr::Name(name), Value::Package(_)) if name == "it" => Vec::new(),
             (_, value) => vec![value],
         };
         expressions.iter().flat_map(each).collect()
@@ -237,6 +263,12 @@ impl<'s> Machine<'s> {
                 _ => Value::Unknown,
             },
             Expr::Lambda(parameters, body) => {
+                // A Kotlin lambda may assign the variables around it.
+                frame
+                    .variables
+                    .iter_mut()
+                    .filter(|(name, _)| assigns(body, name))
+                    .for_each(|(_, value)| *value = Value::Unknown);
                 Value::Lambda(Rc::new(Closure { parameters, body, frame: frame.clone() }))
             }
             Expr::Custom => Value::Custom,
@@ -252,6 +284,18 @@ impl<'s> Machine<'s> {
 
 pub fn step<'s>(name: &str, arguments: Vec<Value<'s>>, frame: &Frame<'s>, line: u32) -> Rc<Step<'s>> {
     Rc::new(Step { name: name.to_owned(), arguments, file: frame.file, line })
+}
+
+fn assigns(body: &[Statement], name: &str) -> bool {
+    body.iter().any(|statement| match statement {
+        Statement::Set(target, _) => target == name,
+        Statement::If(_, then, otherwise) => assigns(then, name) || assigns(otherwise, name),
+        Statement::Each(_, _, inner) | Statement::Maybe(inner) => assigns(inner, name),
+        Statement::Do(Expr::Call(call), _) | Statement::Return(Expr::Call(call)) => {
+            call.arguments.iter().any(|argument| matches!(argument, Expr::Lambda(_, inner) if assigns(inner, name)))
+        }
+        _ => false,
+    })
 }
 
 fn binary<'s>(operator: &str, left: Value<'s>, right: Value<'s>) -> Value<'s> {

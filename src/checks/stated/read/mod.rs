@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 pub use self::machine::Machine;
 use self::machine::{Checked, step};
-use self::names::Holder;
+use self::names::{Holder, only};
 pub use self::value::{Frame, Step, Value, spaced};
 use crate::build::is_test;
 use crate::source::compiled::{Ty, World};
@@ -44,6 +44,7 @@ impl<'s> Scripts<'s> {
 }
 
 /// A rule, as a test checks it.
+#[derive(Clone)]
 pub struct Found<'s> {
     pub rule: Value<'s>,
     pub classes: Value<'s>,
@@ -66,11 +67,24 @@ pub fn find<'s>(world: &'s World<'s>, scripts: &'s Scripts<'s>) -> (Vec<Found<'s
             let mut run =
                 Run { machine: Machine::new(world, scripts, Some(ty.clone())), runner: file, found: Vec::new() };
             run.test_class(&ty);
-            found.extend(run.found);
+            found.extend(run.found.into_iter().flat_map(parts));
             classes.extend(run.machine.classes);
         }
     }
     (found, classes)
+}
+
+/// The rules of a `CompositeArchRule`, or else the one.
+fn parts(found: Found<'_>) -> Vec<Found<'_>> {
+    let Some(steps) = found.rule.steps().filter(|steps| steps[0].name == "of") else { return vec![found] };
+    let (rules, remarks): (Vec<_>, Vec<_>) =
+        steps.iter().cloned().partition(|step| ["of", "and"].contains(&&*step.name));
+    let all = rules.iter().flat_map(|step| step.arguments.iter().flat_map(Value::items));
+    all.map(|rule| Found {
+        rule: rule.steps().map_or(Value::Unknown, |own| Value::Chain([own, &remarks].concat())),
+        ..found.clone()
+    })
+    .collect()
 }
 
 /// The tests that use one of the tools, and those that use one of these.
@@ -111,7 +125,7 @@ impl<'s> Run<'s> {
             outer.flat_map(|name| self.machine.holders(&world.named(name, Some(self.runner)))).collect();
         let own = self.machine.holders(ty);
         let Some((_, class)) = own.first() else { return };
-        let doubt = own.iter().take(1).chain(&outer).find_map(|(_, it)| switched_off(&it.marks));
+        let doubt = own.iter().take(1).chain(&outer).find_map(|it| self.switched_off(*it, &it.1.marks));
         let is_run = outer.is_empty() || has(&class.marks, &["Nested", "AnalyzeClasses"]);
         if !is_run {
             return;
@@ -124,6 +138,14 @@ impl<'s> Run<'s> {
         let doubt = doubt.or(self.machine.doubt);
         let analyzed = own.iter().find_map(|holder| self.analyzed(*holder, ty, 0));
         self.tests(&own, analyzed.as_ref(), doubt, 0);
+    }
+
+    /// Also through an annotation of the project's.
+    fn switched_off(&self, (file, holder): Holder<'s>, marks: &[Mark]) -> Option<&'static str> {
+        let own = marks
+            .iter()
+            .flat_map(|mark| self.machine.holders(&self.machine.world.resolve(file, &holder.name, &mark.name)));
+        switched_off(marks).or_else(|| own.into_iter().find_map(|(_, annotation)| switched_off(&annotation.marks)))
     }
 
     /// What `@AnalyzeClasses` imports, also through an annotation of the project's, as the importer's calls.
@@ -200,12 +222,17 @@ impl<'s> Run<'s> {
                 } else {
                     self.arguments((*file, holder), function)
                 };
+                // JUnit makes a new instance for each test.
+                let fields = self.machine.fields.clone();
                 for argument in given {
                     (self.machine.doubt, self.machine.line) = (None, function.marks[0].line);
                     self.machine.call((*file, &holder.name, function), vec![argument]);
                 }
+                self.machine.fields = fields;
                 let expects_failure = function.marks.iter().any(|mark| mark.argument("expected").is_some());
-                let doubt = doubt.or(switched_off(&function.marks)).or(expects_failure.then_some(machine::CONDITIONAL));
+                let doubt = doubt
+                    .or(self.switched_off((*file, holder), &function.marks))
+                    .or(expects_failure.then_some(machine::CONDITIONAL));
                 self.take(*file, function, &name(&function.name), doubt);
             }
         }
@@ -222,10 +249,7 @@ impl<'s> Run<'s> {
             "ValueSource" => given,
             "MethodSource" if function.parameters.len() == 1 => {
                 let name = given.as_ref().map_or(Some(&*function.name), Value::text).unwrap_or_default();
-                self.machine
-                    .bare_function(name, 0, &frame)
-                    .flatten()
-                    .map(|source| self.machine.call(source, Vec::new()))
+                only(&self.machine.bare_functions(name, 0, &frame)).map(|source| self.machine.call(source, Vec::new()))
             }
             _ => None,
         };

@@ -11,6 +11,13 @@ use crate::source::{is_capitalized, packages};
 /// A type of a script, or the top level of one.
 pub type Holder<'s> = (FileId, &'s Type);
 
+/// With its file, and the name of its type.
+pub type Callable<'s> = (FileId, &'s str, &'s Function);
+
+pub fn only<'s>(all: &[Callable<'s>]) -> Option<Callable<'s>> {
+    all.first().copied().filter(|_| all.len() == 1)
+}
+
 pub fn is_tools(name: &str) -> bool {
     name.starts_with(ARCHUNIT) || name.starts_with(MODULITH)
 }
@@ -94,30 +101,22 @@ impl<'s> Machine<'s> {
         self.fields.extend(self.around(name, frame).into_iter().find_map(find).map(|key| (key, value)));
     }
 
-    /// Of several with as many parameters, we cannot tell which is meant.
-    pub fn function(
-        holders: &[Holder<'s>],
-        name: &str,
-        arguments: usize,
-    ) -> Option<Option<(FileId, &'s str, &'s Function)>> {
-        holders.iter().find_map(|(file, holder)| {
+    /// Those of the nearest holder that has any. Of several, we cannot tell which is meant.
+    pub fn functions(holders: &[Holder<'s>], name: &str, arguments: usize) -> Vec<Callable<'s>> {
+        let fitting = |(file, holder): &Holder<'s>| {
             let named = || holder.functions.iter().filter(|it| it.name == name);
-            let mut fitting: Vec<&Function> =
+            let mut all: Vec<&Function> =
                 named().filter(|it| !it.is_variadic && it.parameters.len() == arguments).collect();
-            if fitting.is_empty() {
-                fitting.extend(named().filter(|it| it.is_variadic && it.parameters.len() <= arguments + 1));
+            if all.is_empty() {
+                all.extend(named().filter(|it| it.is_variadic && it.parameters.len() <= arguments + 1));
             }
-            Some((fitting.len() == 1).then_some((*file, holder.name.as_str(), *fitting.first()?)))
-        })
+            all.into_iter().map(|function| (*file, holder.name.as_str(), function)).collect::<Vec<_>>()
+        };
+        holders.iter().map(fitting).find(|all| !all.is_empty()).unwrap_or_default()
     }
 
-    pub fn bare_function(
-        &self,
-        name: &str,
-        arguments: usize,
-        frame: &Frame<'s>,
-    ) -> Option<Option<(FileId, &'s str, &'s Function)>> {
-        Self::function(&self.around(name, frame), name, arguments)
+    pub fn bare_functions(&self, name: &str, arguments: usize, frame: &Frame<'s>) -> Vec<Callable<'s>> {
+        Self::functions(&self.around(name, frame), name, arguments)
     }
 
     /// Whether an import may bring `name` in from ArchUnit. Gives its real name.

@@ -60,6 +60,13 @@ impl<'s> Value<'s> {
         if let Self::List(items) = self { items.borrow().clone() } else { vec![self.clone()] }
     }
 
+    /// For a list that has been changed in a way that we do not follow.
+    pub fn spoil(&self) {
+        if let Self::List(items) = self {
+            *items.borrow_mut() = vec![Self::Unknown];
+        }
+    }
+
     pub fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }

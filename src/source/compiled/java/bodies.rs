@@ -46,7 +46,7 @@ impl<'a> Walk<'a> {
         let part = |name: &str| node.child_by_field_name(name);
         match node.kind() {
             "local_variable_declaration" => {
-                field_nodes(node, "declarator").into_iter().for_each(|it| _ = self.variable(node, it))
+                field_nodes(node, "declarator").into_iter().for_each(|it| _ = self.variable(node, it));
             }
             "resource" if part("type").is_some() => {
                 let ty = self.variable(node, node);
@@ -79,7 +79,7 @@ impl<'a> Walk<'a> {
                 }
             }
             "if_statement" | "ternary_expression" | "while_statement" | "for_statement" | "assert_statement" => {
-                self.branches(node)
+                self.branches(node);
             }
             // A label names a constant, of which the class file keeps a number.
             "switch_label" => children(node)

@@ -40,7 +40,7 @@ impl Value {
     }
 }
 
-impl<'a> Walk<'a> {
+impl Walk<'_> {
     pub(super) fn value(&mut self, node: Node<'_>) -> Ty {
         self.evaluate(node).ty()
     }

@@ -27,12 +27,12 @@ impl Walk<'_> {
             match part.kind() {
                 "field_declaration" | "constant_declaration" => self.fields(part, is_interface),
                 "method_declaration" | "annotation_type_element_declaration" | "constructor_declaration" => {
-                    self.code_unit(part, kind)
+                    self.code_unit(part, kind);
                 }
                 "enum_constant" => self.constant(part),
                 "static_initializer" | "block" => self.visit(part),
                 "compact_constructor_declaration" => {
-                    part.child_by_field_name("body").into_iter().for_each(|it| self.visit(it))
+                    part.child_by_field_name("body").into_iter().for_each(|it| self.visit(it));
                 }
                 _ => self.declaration(part, false),
             }

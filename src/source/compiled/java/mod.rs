@@ -78,7 +78,7 @@ impl<'a> Walk<'a> {
 
     fn note(&mut self, way: Way, target: &Ty, node: Node<'_>) -> Option<&mut Use> {
         let found = Use::new(way, target, self.within, line(node)).filter(|_| !self.is_dead)?;
-        let since = if way == Way::Refers || (self.is_in_lambda && way == Way::Names) { (1, 1) } else { (0, 0) };
+        let since = if way == Way::Refers || (self.is_in_lambda && way == Way::Names) { (1, 1) } else { found.since };
         let uses = &mut self.classes[*self.open.last()?].uses;
         uses.push(Use { since, ..found });
         uses.last_mut()
@@ -123,7 +123,7 @@ impl<'a> Walk<'a> {
             match part.kind() {
                 // ArchUnit does not look into the type arguments of an array.
                 "type_identifier" | "scoped_type_identifier" | "array_type" => {
-                    _ = self.note(Way::Declares, &self.ty(part), part)
+                    _ = self.note(Way::Declares, &self.ty(part), part);
                 }
                 "annotation" | "marker_annotation" => {}
                 _ => open.extend(children(part).into_iter().rev()),
@@ -162,7 +162,7 @@ impl<'a> Walk<'a> {
                 "element_value_pair" => open.extend(value.child_by_field_name("value")),
                 "element_value_array_initializer" => open.extend(children(value)),
                 "class_literal" => {
-                    _ = value.named_child(0).map(|class| self.note(Way::Declares, &self.ty(class), value).is_some())
+                    _ = value.named_child(0).map(|class| self.note(Way::Declares, &self.ty(class), value).is_some());
                 }
                 "field_access" => {
                     let owner = value.child_by_field_name("object").map_or_else(Ty::unknown, |owner| self.ty(owner));
