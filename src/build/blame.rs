@@ -22,6 +22,9 @@ struct Red {
     /// The digests of its class under which it failed so: the first, and the latest.
     #[serde(default)]
     seen_at: Vec<u64>,
+    /// The digest of its class without the changes under which a Stop first met it.
+    #[serde(default)]
+    came_after: Option<u64>,
 }
 
 impl Red {
@@ -72,7 +75,14 @@ impl RedTests {
                 None => drop(new.insert((failure.test.clone(), failure.cause.clone()))),
             }
         }
-        let red = |(test, cause)| Red { test, since: moment.clone(), cause, is_agents: None, seen_at: Vec::new() };
+        let red = |(test, cause)| Red {
+            test,
+            since: moment.clone(),
+            cause,
+            is_agents: None,
+            seen_at: Vec::new(),
+            came_after: None,
+        };
         self.0.extend(new.into_iter().map(red));
         self.0.sort_by(|a, b| a.test.cmp(&b.test));
     }
@@ -87,14 +97,18 @@ impl RedTests {
     }
 
     /// `was_green` says whether the test is known to have passed but for the agent's changes.
-    pub fn settle(&mut self, failure: &Failure, turn: &Turn, was_green: bool) {
+    pub fn settle(&mut self, failure: &Failure, turn: &Turn, was_green: bool, earlier: Option<u64>) {
         if let Some(red) = self.find(failure).map(|at| &mut self.0[at]) {
+            if red.is_agents.is_none() && !turn.follows(&red.since) {
+                red.came_after = earlier.filter(|digest| !red.seen_at.contains(digest));
+            }
             red.is_agents.get_or_insert(!turn.follows(&red.since) && was_green);
         }
     }
 
-    pub fn forget_before(&mut self, turn: &Turn, is_over: impl Fn(&TestId) -> bool) {
-        self.0.retain(|red| !(turn.follows(&red.since) && is_over(&red.test)));
+    /// `is_over` is also given what the class was before the changes that came with the failure.
+    pub fn forget_before(&mut self, turn: &Turn, is_over: impl Fn(&TestId, Option<u64>) -> bool) {
+        self.0.retain(|red| !(turn.follows(&red.since) && is_over(&red.test, red.came_after)));
     }
 
     /// `is_over` is also told whether the failure was the agent's.

@@ -104,6 +104,11 @@ impl Record {
         }
     }
 
+    /// Keeps what is known under `digest` from being the next to go.
+    pub fn refresh(&mut self, digest: u64) {
+        self.ends.sort_by_key(|(known, _)| *known == digest);
+    }
+
     pub fn void_at(&mut self, digest: u64) {
         self.ends.retain(|(known, _)| *known != digest);
         self.idle = None;

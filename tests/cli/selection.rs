@@ -142,6 +142,18 @@ fn a_failure_that_the_agent_saw_holds_it_with_no_build_unless_it_saw_it_before_i
 }
 
 #[test]
+fn a_failure_that_was_taken_back_is_no_excuse_for_the_next() {
+    let shop = shop("{}");
+    for number in 0..3 {
+        let host = shop.host().session(&format!("window-{number}"));
+        host.prompt("Change it");
+        change(&host, "Mail", &format!("RED {number}"));
+        host.stop().refuses("MailTest.works");
+        shop.sh("git checkout -q .").succeeds();
+    }
+}
+
+#[test]
 fn stop_answers_at_the_first_failure_and_owes_the_rest() {
     let shop = shop("{}");
     shop.write("../slow", "");

@@ -43,7 +43,10 @@ fn stop_agrees_with_the_full_suite(tool: Tool, full_suite: &str) {
 
 #[test]
 fn with_maven() {
-    stop_agrees_with_the_full_suite(Tool::Maven, "rm -rf target && mvn -q test -DargLine=-XX:TieredStopAtLevel=1");
+    stop_agrees_with_the_full_suite(
+        Tool::Maven,
+        "rm -rf target && JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 mvn -q test",
+    );
 }
 
 #[test]

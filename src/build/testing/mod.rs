@@ -83,6 +83,9 @@ fn subject(plan: &Plan<'_>) -> Subject {
 /// Drops the results of classes that are gone, and those that stale copies had a part in.
 fn tidy_up(ledger: &mut Ledger, plan: &Plan<'_>) {
     ledger.classes.keep_only(&plan.units);
+    for (unit, digest) in plan.units.iter().filter_map(|unit| Some((unit, plan.earlier_digest(unit)?))) {
+        ledger.classes.entry(&unit.id).refresh(digest);
+    }
     let cleared = stale::remove(plan.inputs, &plan.before, plan.changes, &mut ledger.resources);
     if !cleared.is_empty() {
         let modules = plan.inputs.reader.model.with_dependents(cleared);
@@ -97,9 +100,13 @@ fn tidy_up(ledger: &mut Ledger, plan: &Plan<'_>) {
 fn forget_cured(ledger: &mut Ledger, plan: &Plan<'_>) {
     let classes = &ledger.classes;
     let is_green = |unit: &Unit, digest| classes.of(&unit.id).end_at(digest) == Some(End::Passed);
-    let was_green = |unit: &Unit| plan.earlier_digest(unit).is_some_and(|digest| is_green(unit, digest));
+    let was_cured = |unit: &Unit, came_after| {
+        plan.earlier_digest(unit).is_some_and(|digest| is_green(unit, digest) || came_after == Some(digest))
+    };
     ledger.red.forget(|test, _| plan.unit_of(test).is_some_and(|unit| is_green(unit, unit.digest)));
-    ledger.red.forget_before(plan.turn, |test| plan.unit_of(test).is_some_and(was_green));
+    ledger.red.forget_before(plan.turn, |test, came_after| {
+        plan.unit_of(test).is_some_and(|unit| was_cured(unit, came_after))
+    });
 }
 
 fn add_standing_failures(outcome: &mut Outcome, ledger: &Ledger, wanted: &Wanted<'_>) {
@@ -135,7 +142,7 @@ fn settle(ledger: &mut Ledger, plan: &Plan<'_>, wanted: &Wanted<'_>, failures: &
         if let Some(failed) = record.failed.as_mut().filter(|failed| holds && failed.stand == Stand::New) {
             failed.stand = Stand::Shown;
         }
-        ledger.red.settle(failure, turn, holds && was_green && !is_flaky);
+        ledger.red.settle(failure, turn, holds && was_green && !is_flaky, plan.earlier_digest(unit));
     }
 }
 
