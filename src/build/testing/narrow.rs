@@ -15,12 +15,15 @@ use crate::build::standing::Standing;
 use crate::build::{Build, Tool, quick};
 use crate::workspace::store;
 
+/// With more plugins bound to its phases, a build takes longer to reach its tests than a Spring context to start.
+const FEW_EXECUTIONS: usize = 3;
+
 /// What the project's own settings leave to us.
 #[derive(Clone, Copy, Default)]
 pub struct Freedom {
     pub to_leave_out: bool,
     pub to_order: bool,
-    /// The goals do nothing after the tests, so a second run is cheap.
+    /// The build does little beside the tests, so a second run is cheap.
     pub to_split: bool,
 }
 
@@ -34,7 +37,11 @@ impl Freedom {
         }
         let settings = quick::maven_settings(build, &goals);
         let to_leave_out = !["excludesFile", "-Dtest=", "suiteXmlFile"].iter().any(|own| settings.contains(own));
-        Self { to_leave_out, to_order: !settings.contains("runOrder"), to_split: to_split && to_leave_out }
+        Self {
+            to_leave_out,
+            to_order: !settings.contains("runOrder"),
+            to_split: to_split && to_leave_out && settings.matches("<execution>").count() <= FEW_EXECUTIONS,
+        }
     }
 }
 

@@ -68,15 +68,15 @@ impl<'a> Rounds<'a> {
         if self.waiting(ledger).iter().any(|unit| self.wanted[&unit.id].1 == Want::Seen) {
             self.engine.freedom = Freedom::default();
         }
-        let (mut may_split, mut may_end_early) = (may_cut && self.engine.freedom.to_split, may_cut);
+        let (mut is_first, mut may_end_early) = (may_cut, may_cut);
         while !is_settled {
             let due = self.waiting(ledger);
             if due.is_empty() {
                 break;
             }
-            let (count, can_order) = (due.len(), self.engine.freedom.to_order);
-            let stage = if may_split {
-                stage::first(&ledger.classes, due, can_order)
+            let count = due.len();
+            let stage = if is_first {
+                stage::first(&ledger.classes, due, self.engine.freedom)
             } else {
                 Stage { units: due, order: None }
             };
@@ -88,7 +88,7 @@ impl<'a> Rounds<'a> {
             }
             is_settled |= self.outcome.is_broken() || !(is_whole || may_end_early);
             // Gradle also ends at a failure that does not hold the agent.
-            (may_split, may_end_early) = (false, may_end_early && is_whole);
+            (is_first, may_end_early) = (false, may_end_early && is_whole);
         }
         if is_stop {
             self.waiting(ledger).iter().for_each(|unit| ledger.classes.entry(&unit.id).is_owed = true);

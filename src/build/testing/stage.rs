@@ -1,5 +1,6 @@
 //! The order in which the classes that are due run: the likeliest failures first.
 
+use super::narrow::Freedom;
 use crate::build::reach::Unit;
 use crate::build::standing::Standing;
 
@@ -22,7 +23,7 @@ pub fn rank(standing: &Standing, unit: &Unit) -> (bool, usize) {
 }
 
 /// A second run costs seconds, so it is spent only to keep a Spring context from starting before the likeliest failure.
-pub fn first<'p>(standing: &Standing, due: Vec<&'p Unit>, can_order: bool) -> Stage<'p> {
+pub fn first<'p>(standing: &Standing, due: Vec<&'p Unit>, freedom: Freedom) -> Stage<'p> {
     let classes = || due.iter().copied().filter(|unit| !unit.id.is_rest());
     let best = classes().min_by_key(|unit| (rank(standing, unit), unit.starts_spring));
     let Some(best) = best.filter(|best| rank(standing, best) != (true, usize::MAX)) else {
@@ -33,11 +34,12 @@ pub fn first<'p>(standing: &Standing, due: Vec<&'p Unit>, can_order: bool) -> St
     let late = || classes().filter(|unit| !is_early(unit));
     let waits = |order: &Order| {
         let precedes = |unit: &Unit| (unit.id.class < best.id.class) == (*order == Order::Alphabetical);
-        late().any(|unit| unit.module != best.module || precedes(unit))
+        late().filter(|unit| unit.module != best.module || precedes(unit)).count()
     };
-    match [Order::Alphabetical, Order::Reverse].into_iter().find(|order| !waits(order)) {
+    let order = [Order::Alphabetical, Order::Reverse].into_iter().min_by_key(waits).filter(|_| freedom.to_order);
+    match order.as_ref().map_or_else(|| late().count(), waits) {
         _ if late().next().is_none() => Stage { units: due, order: None },
-        order @ Some(_) if can_order => Stage { units: due, order },
-        _ => Stage { units: classes().filter(is_early).collect(), order: None },
+        1.. if freedom.to_split => Stage { units: classes().filter(is_early).collect(), order: None },
+        _ => Stage { units: due, order },
     }
 }
