@@ -3,6 +3,7 @@
 mod in_force;
 pub mod index;
 mod personal;
+mod sources;
 pub mod stated;
 
 use std::collections::HashMap;

@@ -4,7 +4,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Project, index};
+use super::{Project, index, sources};
 use crate::build;
 use crate::change::Change;
 use crate::checks::stated::{self, Ground, Stated};
@@ -52,16 +52,40 @@ impl Project {
     /// With the index. `None` if the project states none, and none of `changes` is about to.
     pub fn stated(&self, changes: &[Change]) -> io::Result<Option<(&Index, &Stated)>> {
         if self.stated.get().is_none() {
-            let is_rule = |it: &Change| {
-                is_indexed(&it.path)
-                    && build::is_test(&it.path)
-                    && it.after().text().is_ok_and(|it| it.is_some_and(mentions_a_tool))
-            };
-            let found = may_state(&self.root, self.is_enforcing, || changes.iter().any(is_rule))?;
-            let load = || if self.is_enforcing { index::load_quickly(&self.root) } else { index::load(&self.root) };
-            self.stated.set(found.then(|| with_rules(&self.root, load()?)).transpose()?).ok();
+            let found = self.may_state(changes)?.then(|| with_rules(&self.root, index::load(&self.root)?));
+            self.stated.set(found.transpose()?).ok();
         }
         Ok(self.stated.get().and_then(Option::as_ref).map(|(index, stated)| (index, stated)))
+    }
+
+    /// What `judge` makes of [`Self::stated`], sooner: it is first given the stored index, and asked again only if a
+    /// file that it consulted has changed.
+    pub fn judge_quickly<T>(&self, changes: &[Change], judge: impl Fn(&Index, &Stated) -> T) -> io::Result<Option<T>> {
+        if self.stated.get().is_none() {
+            if !self.may_state(changes)? {
+                return Ok(None);
+            }
+            if let Some(glance) = index::glance(&self.root)?
+                && let (_, Some(stated)) = kept_rules(&self.root, &glance.index)?
+            {
+                let verdict = judge(&glance.index, &stated);
+                if glance.was_right(&self.root) {
+                    // The process is about to end, and freeing them takes a tenth of its time.
+                    std::mem::forget((glance, stated));
+                    return Ok(Some(verdict));
+                }
+            }
+        }
+        Ok(self.stated(changes)?.map(|(index, stated)| judge(index, stated)))
+    }
+
+    fn may_state(&self, changes: &[Change]) -> io::Result<bool> {
+        let is_rule = |it: &Change| {
+            is_indexed(&it.path)
+                && build::is_test(&it.path)
+                && it.after().text().is_ok_and(|it| it.is_some_and(mentions_a_tool))
+        };
+        may_state(&self.root, self.is_enforcing, || changes.iter().any(is_rule))
     }
 }
 
@@ -97,25 +121,39 @@ fn may_state(root: &Root, is_hook: bool, is_about_to: impl Fn() -> bool) -> io::
         .map(|file| read(file).to_lowercase())
         .any(|text| text.contains("archunit") || text.contains("modulith"))
         || is_about_to()
-        || index::paths(root).into_iter().filter(is_hinted).any(|file| mentions_a_tool(&read(&file)));
+        || sources::walk(&root.dir)
+            .files
+            .into_iter()
+            .map(|seen| seen.path)
+            .filter(is_hinted)
+            .any(|file| mentions_a_tool(&read(&file)));
     if is_hook {
         shelf.replace(&Signs { watched, found }, &[]).ok();
     }
     Ok(found)
 }
 
-fn with_rules(root: &Root, index: Index) -> io::Result<(Index, Stated)> {
+/// Of the sources that went into `stated`, and of those that may state more.
+fn digest(index: &Index, stated: &Stated) -> u64 {
+    let files = index.files().iter().filter(|file| file.head.may_state_rules);
+    let used = stated.sources.iter().map(|file| index.find(file).map(|at| index.mark_of(at)));
+    checksum((files.map(|file| (&file.path, file.mark)).collect::<Vec<_>>(), used.collect::<Vec<_>>()))
+}
+
+/// Unless one of their files has changed.
+fn kept_rules(root: &Root, index: &Index) -> io::Result<(Shelf, Option<Stated>)> {
     let (shelf, kept) = Shelf::open::<Kept>(root, "rules")?;
-    let digest = |stated: &Stated| {
-        let files = index.files().iter().filter(|file| file.head.may_state_rules);
-        let used = stated.sources.iter().map(|file| index.find(file).map(|at| index.files()[at].mark));
-        checksum((files.map(|file| (&file.path, file.mark)).collect::<Vec<_>>(), used.collect::<Vec<_>>()))
-    };
-    if let Some(kept) = kept.filter(|kept| kept.sources == digest(&kept.stated) && are_unchanged(root, &kept.others)) {
-        return Ok((index, kept.stated));
+    let kept = kept.filter(|kept| kept.sources == digest(index, &kept.stated) && are_unchanged(root, &kept.others));
+    Ok((shelf, kept.map(|kept| kept.stated)))
+}
+
+fn with_rules(root: &Root, index: Index) -> io::Result<(Index, Stated)> {
+    let (shelf, kept) = kept_rules(root, &index)?;
+    if let Some(stated) = kept {
+        return Ok((index, stated));
     }
     let (stated, others) = read_from(root, &index, &|file| text::read(&root.dir.join(file)).ok()?);
-    let kept = Kept { sources: digest(&stated), others: marks(root, others), stated };
+    let kept = Kept { sources: digest(&index, &stated), others: marks(root, others), stated };
     shelf.replace(&kept, &[]).ok();
     Ok((index, kept.stated))
 }

@@ -1,6 +1,7 @@
 //! The summaries of a project's Java and Kotlin files, and what their names stand for among them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,7 @@ pub struct Indexed {
     pub head: Head,
     summary: OnceLock<Box<Summary>>,
     fetch: Option<(Fetch, usize)>,
+    is_consulted: AtomicBool,
 }
 
 /// What is known of every file at once. A write cannot wait for all summaries to load.
@@ -37,7 +39,7 @@ pub struct Head {
     /// What it declares at the top level, with a space after each.
     names: String,
     /// The [`mention`] of each package and each type that it names in full, sorted. `a.*` stands for a wildcard.
-    pub mentions: Vec<u32>,
+    mentions: Vec<u32>,
     /// It uses ArchUnit or Spring Modulith, or starts an application.
     pub may_state_rules: bool,
 }
@@ -91,11 +93,26 @@ impl Indexed {
     pub fn new(path: &str, text: &str) -> Self {
         let summary = summarize(path, text);
         let head = Head::of(path, &summary);
-        Self { path: path.to_owned(), mark: mark(path, text), head, summary: Box::new(summary).into(), fetch: None }
+        let (summary, is_consulted) = (Box::new(summary).into(), false.into());
+        Self { path: path.to_owned(), mark: mark(path, text), head, summary, fetch: None, is_consulted }
     }
 
     pub fn stored(path: String, mark: u64, head: Head, fetch: (Fetch, usize)) -> Self {
-        Self { path, mark, head, summary: OnceLock::new(), fetch: Some(fetch) }
+        Self { path, mark, head, summary: OnceLock::new(), fetch: Some(fetch), is_consulted: false.into() }
+    }
+
+    /// Whether an answer may rest on its content.
+    pub fn was_consulted(&self) -> bool {
+        self.is_consulted.load(Ordering::Relaxed) || self.summary.get().is_some()
+    }
+
+    fn consult(&self) -> &Self {
+        self.is_consulted.store(true, Ordering::Relaxed);
+        self
+    }
+
+    pub fn mentions(&self) -> &[u32] {
+        &self.consult().head.mentions
     }
 
     pub fn summary(&self) -> &Summary {
@@ -120,7 +137,7 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(files: Vec<Indexed>) -> Self {
+    pub fn new(files: impl IntoIterator<Item = Indexed>) -> Self {
         Self::of(files.into_iter().map(Arc::new).collect())
     }
 
@@ -154,6 +171,10 @@ impl Index {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
+    pub fn mark_of(&self, file: FileId) -> u64 {
+        self.files[file].consult().mark
+    }
+
     pub fn summary(&self, file: FileId) -> &Summary {
         self.files[file].summary()
     }
@@ -168,7 +189,7 @@ impl Index {
         Some(package.declared.get_or_init(|| {
             let mut declared = Declared::new();
             for file in &package.files {
-                for name in self.files[*file].head.names.split_terminator(' ') {
+                for name in self.files[*file].consult().head.names.split_terminator(' ') {
                     declared.entry(name.to_owned()).or_default().push(*file);
                 }
             }
@@ -176,7 +197,7 @@ impl Index {
         }))
     }
 
-    /// The other files that may name a type of `summary`.
+    /// The other files that may name a type of `summary`. Those that it passes over do not count as consulted.
     pub fn users_of(&self, summary: &Summary) -> Vec<FileId> {
         let names = summary.top_level.iter().map(String::as_str).chain(["*"]);
         let mentions: Vec<u32> = names.map(|name| mention(&summary.full_name(name))).collect();

@@ -70,26 +70,22 @@ impl Shelf {
         (checksum(&bytes[..]) == slot.checksum).then_some(bytes)
     }
 
-    /// Stores each card with its summary, as far as there is room.
+    /// Stores the folders and each card. A summary is stored as far as there is room.
     pub fn replace_cards<'a, H: Serialize + 'a>(
         &self,
-        all: impl Iterator<Item = (&'a Card<H>, Vec<u8>)>,
+        folders: &[impl Serialize],
+        all: impl Iterator<Item = (&'a Card<H>, Option<Vec<u8>>)>,
     ) -> io::Result<()> {
         let (mut cards, mut summaries) = (Vec::new(), Vec::new());
         for (card, summary) in all {
-            if summaries.len() + summary.len() <= ROOM {
-                let slot = Slot { start: summaries.len() as u64, len: summary.len(), checksum: checksum(&summary[..]) };
-                cards.push(Card {
-                    path: card.path.clone(),
-                    stamp: card.stamp,
-                    mark: card.mark,
-                    head: &card.head,
-                    slot,
-                });
+            let mut slot = Slot::default();
+            if let Some(summary) = summary.filter(|it| summaries.len() + it.len() <= ROOM) {
+                slot = Slot { start: summaries.len() as u64, len: summary.len(), checksum: checksum(&summary[..]) };
                 summaries.extend(summary);
             }
+            cards.push(Card { path: card.path.clone(), stamp: card.stamp, mark: card.mark, head: &card.head, slot });
         }
-        self.replace(&cards, &summaries)
+        self.replace(&(folders, cards), &summaries)
     }
 
     /// Where no session has been, as in CI, nothing is stored.

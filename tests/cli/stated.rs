@@ -223,3 +223,40 @@ fn doctor_counts_them_gates_on_none_and_says_how_to_drop_a_copy() {
     let of_store = shop.archhook(&["rules", "src/main/java/shop/store/Rows.java"]);
     of_store.succeeds().prints("shop.store..|shop.web.").never_prints("RulesTest");
 }
+
+#[test]
+fn a_write_is_judged_by_the_files_as_they_are_now_however_they_were_saved() {
+    let rules = r#"@Test void holds() {
+        noClasses().should().dependOnClassesThat().areAnnotatedWith(Deprecated.class).check(ALL);
+        com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices().matching("shop.(*)..").should().beFreeOfCycles().check(ALL); }"#;
+    let (rows, mail) = ("src/main/java/shop/store/Rows.java", "src/main/java/shop/mail/Mail.java");
+    let shop = shop("archunit", &[(TEST, &test_class(rules)), (mail, "package shop.mail;\npublic class Mail {}\n")]);
+    shop.host().prompt("Go");
+    let settle = || {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        shop.archhook(&["index"]).succeeds();
+        propose(&shop, PAGE, "package shop.web;\nclass Page { int n; }\n").passes();
+    };
+    let save_in_place = |file: &str, text: &str| std::fs::write(shop.path(file), text).unwrap();
+
+    settle();
+    save_in_place(rows, "package shop.store;\n@Deprecated public class Rows {}\n");
+    propose(&shop, PAGE, USES_STORE).refuses("Deprecated");
+    settle();
+    save_in_place(rows, "package shop.store;\npublic class Rows { shop.mail.Mail mail; }\n");
+    propose(&shop, PAGE, USES_STORE).passes();
+
+    settle();
+    save_in_place(mail, "package shop.mail;\npublic class Mail { shop.web.Page page; }\n");
+    propose(&shop, PAGE, USES_STORE).refuses("web -> store").says("Mail.java");
+    settle();
+    std::fs::remove_dir_all(shop.path("src/main/java/shop/mail")).unwrap();
+    propose(&shop, PAGE, USES_STORE).passes();
+
+    settle();
+    shop.write("src/main/java/shop/old/deep/Old.java", "package shop.old.deep;\n@Deprecated public class Old {}\n");
+    propose(&shop, PAGE, "package shop.web;\nclass Page { shop.old.deep.Old old; }\n").refuses("Deprecated");
+    settle();
+    save_in_place(TEST, &test_class(&format!("@Test void holds() {{ {NO_STORE}.check(ALL); }}")));
+    propose(&shop, PAGE, USES_STORE).refuses("..store..");
+}

@@ -12,7 +12,7 @@ use crate::change::{Change, Content};
 use crate::checks::{MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 use crate::source::exemptions;
-use crate::source::index::is_indexed;
+use crate::source::index::{Index, is_indexed};
 use crate::workspace::{Root, text};
 
 /// `None` is a file that is not there.
@@ -37,8 +37,20 @@ pub fn reader<'a>(root: &'a Root, texts: &'a Texts<'_>) -> impl Fn(&str) -> Opti
 }
 
 fn judge(scene: &Scene<'_>, sources: &[&Change], verdict: &mut Verdict) -> Result<()> {
+    let refuse = |index: &Index, stated: &Stated| refusal(scene, sources, index, stated);
+    let refusal = if scene.is_proposed() {
+        scene.project.judge_quickly(scene.changes, refuse)?
+    } else {
+        scene.project.stated(scene.changes)?.map(|(index, stated)| refuse(index, stated))
+    };
+    if let Some(refusal) = refusal.flatten() {
+        verdict.refuse(refusal);
+    }
+    Ok(())
+}
+
+fn refusal(scene: &Scene<'_>, sources: &[&Change], index: &Index, stated: &Stated) -> Option<Refusal> {
     let root = &scene.project.root;
-    let Some((index, stated)) = scene.project.stated(scene.changes)? else { return Ok(()) };
     let (mut then, mut now, mut edits) = (Texts::new(), Texts::new(), Vec::new());
     for change in sources.iter().filter(|change| stated.covers(&change.path)) {
         let (Some(before), Some(after)) = (known(change.before()), known(change.after())) else { continue };
@@ -49,7 +61,7 @@ fn judge(scene: &Scene<'_>, sources: &[&Change], verdict: &mut Verdict) -> Resul
         edits.push(Edit { path: &change.path, former: former.map(|(path, _)| path) });
     }
     if edits.is_empty() {
-        return Ok(());
+        return None;
     }
     let [before, after] =
         [&then, &now].map(|texts| index.with(texts.iter().map(|(path, text)| (path.as_str(), *text))));
@@ -57,12 +69,11 @@ fn judge(scene: &Scene<'_>, sources: &[&Change], verdict: &mut Verdict) -> Resul
     let (before, after) = (stated.world(&before, &read_then), stated.world(&after, &read_now));
     let mut added = Sides { stated, before: &before, after: &after, is_proposed: scene.is_proposed() }.added(&edits);
     added.retain(|it| is_exempt(&exemptions::read(&it.path, &read_now(&it.path).unwrap_or_default()), it).is_none());
-    if !added.is_empty() {
+    (!added.is_empty()).then(|| {
         let findings: Vec<Finding> = added.iter().map(|violation| survey::finding(stated, violation)).collect();
         let heading = scene.heading("broke the team's rules");
-        verdict.refuse(Refusal::of_findings(&findings, format!("{heading}:\n{}", reasons(stated, &added))));
-    }
-    Ok(())
+        Refusal::of_findings(&findings, format!("{heading}:\n{}", reasons(stated, &added)))
+    })
 }
 
 /// Each rule once, with the lines that break it.

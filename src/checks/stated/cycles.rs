@@ -135,7 +135,7 @@ impl<'a> Cycles<'a> {
                     .iter()
                     .filter(|file| folders.iter().any(|it| path::is_within(&index.files()[**file].path, it)))
                 {
-                    for to in index.files()[*file].head.mentions.iter().filter_map(slice_of).filter(|to| *to != from) {
+                    for to in index.files()[*file].mentions().iter().filter_map(slice_of).filter(|to| *to != from) {
                         graph.edges[from].entry(to).or_default().push(*file);
                     }
                 }
