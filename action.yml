@@ -27,4 +27,6 @@ runs:
     - name: Run the gate
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      run: archhook doctor gate --format github
+      env:
+        BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+      run: bash "$GITHUB_ACTION_PATH/dist/action-gate"

@@ -1,5 +1,5 @@
 //! What changed, and who changed it. Changes come from four sources: a file tool and a shell command before they act
-//! (`proposed`), the tree at Stop (`owed`), and the files as they are (`Change::on_disk`).
+//! (`proposed`), the tree at Stop (`owed`), and the files in CI (`since`, `Change::on_disk`).
 
 mod contents;
 mod git_part;
@@ -10,6 +10,7 @@ pub mod moves;
 pub mod owed;
 pub mod proposed;
 pub mod restore;
+pub mod since;
 mod status;
 mod traces;
 pub mod upgrade;

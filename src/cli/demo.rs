@@ -17,6 +17,6 @@ pub fn run() -> Result<Exit> {
         reasons.iter().flat_map(|reason| reason.lines()).for_each(|line| output::line(&format!("  | {line}")));
     }
     output::line(&format!("\n{}", paint(BOLD, "archhook doctor")));
-    doctor::print(&demo.examine(), false);
+    doctor::print(&demo.examine()?, false);
     Ok(Exit::Fine)
 }

@@ -11,10 +11,15 @@ const MOST_SHOWN: usize = 6;
 
 /// Prove that enforcement is on, by firing at the hooks as they are registered
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  archhook doctor\n  archhook doctor gate --format sarif > archhook.sarif")]
+#[command(
+    after_help = "Examples:\n  archhook doctor\n  archhook doctor gate --base origin/main\n  archhook doctor gate --format sarif > archhook.sarif"
+)]
 pub struct Args {
     #[arg(value_enum)]
     action: Option<Action>,
+    /// Also report what has become weaker since the branch left this commit
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -27,7 +32,7 @@ enum Action {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let project = targets::here()?;
-    let report = doctor::examine(&project);
+    let report = doctor::examine(&project, args.base.as_deref())?;
     let is_gate = args.action == Some(Action::Gate);
     if args.format == Format::Text {
         print(&report, is_gate);

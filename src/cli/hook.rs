@@ -12,9 +12,20 @@ use crate::workspace::text;
 
 /// `hook`: one JSON answer, or silence.
 pub fn answer() -> Exit {
-    let judged =
-        stdin::read().context("this event: stdin cannot be read").and_then(|payload| judge(&payload, Mode::Hook, None));
-    match judged {
+    match stdin::read().context("this event: stdin cannot be read") {
+        Ok(payload) => answer_to(&payload),
+        Err(cause) => give_up(&cause),
+    }
+}
+
+/// No arguments, and an event on stdin. Copilot CLI runs the registrations so, and takes any exit but 0 for a refusal.
+pub fn answer_unasked() -> Option<Exit> {
+    answer_to(&stdin::payload().ok()??);
+    Some(Exit::Fine)
+}
+
+fn answer_to(payload: &[u8]) -> Exit {
+    match judge(payload, Mode::Hook, None) {
         Ok((event, verdict)) => {
             print_answer(event, &verdict);
             Exit::Fine

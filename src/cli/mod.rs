@@ -93,7 +93,11 @@ enum Exit {
 #[must_use]
 pub fn run() -> ExitCode {
     // Every tool call comes this way, so it does not wait for the argument parser to be built.
-    let exit = if std::env::args_os().skip(1).eq(["hook"]) { hook::answer() } else { parse_and_run() };
+    let exit = match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+        [only] if only == "hook" => hook::answer(),
+        [] => hook::answer_unasked().unwrap_or_else(parse_and_run),
+        _ => parse_and_run(),
+    };
     ExitCode::from(exit as u8)
 }
 

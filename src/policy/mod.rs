@@ -15,6 +15,7 @@ mod phase;
 pub mod shell;
 mod territory;
 mod version;
+pub mod weakening;
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -90,6 +90,12 @@ impl Finding {
         Self { rule: Some(rule.to_owned()), ..self }
     }
 
+    /// `prefix` is the way from the top of the repository to the root.
+    pub(super) fn path_from_top(&self, prefix: &str) -> String {
+        let is_inside = !prefix.is_empty() && !self.path.starts_with('/');
+        if is_inside { format!("{prefix}/{}", self.path) } else { self.path.clone() }
+    }
+
     fn sort_key(&self) -> (&str, Position, &str, &str) {
         (&self.path, self.position, self.check.code, &self.message)
     }

@@ -26,7 +26,7 @@ pub fn render(findings: &[Finding], format: Format, prefix: &str) -> String {
     match format {
         Format::Text => findings.into_iter().map(text::render).collect(),
         Format::Json => format!("{:#}\n", json!({"findings": findings.into_iter().map(as_json).collect::<Vec<_>>()})),
-        Format::Sarif => format!("{:#}\n", sarif::log(&findings)),
+        Format::Sarif => format!("{:#}\n", sarif::log(&findings, prefix)),
         Format::Github => findings.into_iter().map(|finding| annotation(finding, prefix)).collect(),
     }
 }
@@ -45,11 +45,10 @@ fn as_json(finding: &Finding) -> serde_json::Value {
 fn annotation(finding: &Finding, prefix: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let separator = if prefix.is_empty() { "" } else { "/" };
     format!(
         "::{} file={},line={},col={},title={}::{}\n",
         finding.check.severity,
-        property(&format!("{prefix}{separator}{}", finding.path)),
+        property(&finding.path_from_top(prefix)),
         finding.position.line,
         finding.position.column,
         property(finding.check.code),
@@ -74,8 +73,8 @@ mod tests {
     }
 
     #[test]
-    fn sarif_paths_are_uri_references() {
-        let log = render(&[CHECK.at("my shop/Ä#1.java", Position::START, "m")], Format::Sarif, "");
+    fn sarif_paths_are_uri_references_from_the_top_of_the_repository() {
+        let log = render(&[CHECK.at("Ä#1.java", Position::START, "m")], Format::Sarif, "my shop");
         assert!(log.contains(r#""uri": "my%20shop/%C3%84%231.java""#), "{log}");
     }
 }

@@ -8,7 +8,7 @@ use super::{Check, Finding};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-pub fn log(findings: &[&Finding]) -> Value {
+pub fn log(findings: &[&Finding], prefix: &str) -> Value {
     let checks: BTreeMap<_, _> = findings.iter().map(|finding| (finding.check.code, finding.check)).collect();
     json!({
         "$schema": SCHEMA,
@@ -20,7 +20,7 @@ pub fn log(findings: &[&Finding]) -> Value {
                 "rules": checks.into_values().map(rule).collect::<Vec<_>>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().copied().map(result).collect::<Vec<_>>(),
+            "results": findings.iter().map(|finding| result(finding, prefix)).collect::<Vec<_>>(),
         }],
     })
 }
@@ -34,7 +34,7 @@ fn rule(check: &Check) -> Value {
     })
 }
 
-fn result(finding: &Finding) -> Value {
+fn result(finding: &Finding, prefix: &str) -> Value {
     let mut region = json!({"startLine": finding.position.line, "startColumn": finding.position.column});
     if let Some(excerpt) = &finding.excerpt {
         region["endColumn"] = (finding.position.column + excerpt.width).into();
@@ -44,7 +44,7 @@ fn result(finding: &Finding) -> Value {
         "level": finding.check.severity,
         "message": {"text": finding.message},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri_reference(&finding.path), "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": {"uri": uri_reference(&finding.path_from_top(prefix)), "uriBaseId": "%SRCROOT%"},
             "region": region,
         }}],
     })

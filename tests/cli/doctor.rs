@@ -21,7 +21,7 @@ const OTHERS: &[Row] = &[
         let hooks = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "archhook hook"}]}]}});
         shop.write("../.claude/settings.json", &hooks.to_string());
     }),
-    ("Hook jar", "99.0.0", |shop| shop.write(POLICY, r#"{"required_version": "99.0.0"}"#)),
+    ("Version", "99.0.0", |shop| shop.write(POLICY, r#"{"required_version": "99.0.0"}"#)),
     ("Boundaries", "no rule", |shop| shop.write(RULES, "# Later\n")),
     ("Boundaries", "No rule selects", |shop| shop.write(RULES, "com.acme.domian..|lombok.\n")),
     ("Boundaries", "no `|`", |shop| shop.write(RULES, "domain lombok.\n")),

@@ -52,3 +52,13 @@ fn a_worktree_is_its_own_root() {
     let host = shop.host().in_folder(".claude/worktrees/w");
     host.write(&format!(".claude/worktrees/w/{INVOICE}"), SERVICE).refuses(&format!("\n{INVOICE}:3"));
 }
+
+#[test]
+fn without_arguments_it_answers_an_event_and_never_fails_on_one() {
+    let shop = Scratch::shop(&[]);
+    let bare = shop.host().mode(&[]);
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": shop.path(INVOICE), "content": SERVICE}});
+    bare.send_raw(&bare.payload("PreToolUse", &write).to_string()).succeeds().prints("\"deny\"");
+    bare.send_raw(r#"{"toolName": "bash", "toolArgs": "{}"}"#).succeeds().prints("did not check");
+    shop.archhook(&[]).exits(1).prints("Usage");
+}

@@ -32,3 +32,4 @@ mod stored;
 mod sweep;
 mod turns;
 mod ways_out;
+mod weakened;

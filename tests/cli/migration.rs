@@ -25,7 +25,10 @@ fn registrations_are_swapped_and_everything_else_is_kept() {
     let project = nerviz::project(std::slice::from_ref(&own));
     let mut policy = json(&project, POLICY);
     project.archhook(&["init"]).succeeds().prints("Replaced 28 registrations").never_prints("warning");
-    assert_eq!(project.sh("git status --porcelain -uall").stdout, format!(" M {POLICY}\n M {SETTINGS}\n"));
+    assert_eq!(
+        project.sh("git status --porcelain -uall").stdout,
+        format!(" M {POLICY}\n M {SETTINGS}\n?? .claude/.gitignore\n")
+    );
     assert!(!project.read(SETTINGS).contains("ArchHook.jar"));
     let settings = json(&project, SETTINGS);
     assert_eq!(settings["hooks"]["Stop"][0]["hooks"], json!([own]));

@@ -260,3 +260,23 @@ fn a_write_is_judged_by_the_files_as_they_are_now_however_they_were_saved() {
     save_in_place(TEST, &test_class(&format!("@Test void holds() {{ {NO_STORE}.check(ALL); }}")));
     propose(&shop, PAGE, USES_STORE).refuses("..store..");
 }
+
+#[test]
+fn a_modulith_starter_alone_holds_a_project_only_to_modules_that_it_keeps() {
+    let reaching_in =
+        |name: &str| format!("package shop.web;\nimport shop.store.sql.Query;\nclass {name} {{ Query query; }}\n");
+    for (old_users, is_refused) in [(1, true), (4, false)] {
+        let shop = shop(
+            "spring-modulith-starter-core",
+            &[("src/main/java/shop/store/sql/Query.java", "package shop.store.sql;\npublic class Query {}\n")],
+        );
+        (0..old_users)
+            .for_each(|at| shop.write(&PAGE.replace("Page", &format!("Old{at}")), &reaching_in(&format!("Old{at}"))));
+        let answer = propose(&shop, PAGE, &reaching_in("Page"));
+        if is_refused {
+            answer.refuses("internal")
+        } else {
+            answer.passes()
+        };
+    }
+}

@@ -10,7 +10,7 @@ fn index(main: &[&str], tests: &[&str]) -> Index {
         let name = words.windows(2).find(|pair| ["class", "interface", "@interface"].contains(&pair[0])).unwrap()[1];
         Indexed::new(&format!("src/{set}/java/{name}.java"), &format!("package shop.app; {code}"))
     };
-    Index::new(main.iter().map(|it| file("main", it)).chain(tests.iter().map(|it| file("test", it))).collect())
+    Index::new(main.iter().map(|it| file("main", it)).chain(tests.iter().map(|it| file("test", it))))
 }
 
 /// The tests whose digest changes with the class `changed`.

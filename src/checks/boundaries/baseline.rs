@@ -41,7 +41,7 @@ pub struct Entry {
     fingerprint: String,
     /// Where it starts in the stored file.
     #[serde(skip)]
-    line: usize,
+    pub line: usize,
 }
 
 #[derive(Debug, Default)]
@@ -137,6 +137,29 @@ impl Baseline {
         let line = |entry| format!("\n    {}", serde_json::json!(entry));
         let lines: Vec<String> = self.files.values().flatten().map(line).collect();
         format!("{{\n  \"version\": {VERSION},\n  \"accepted\": [{}\n  ]\n}}\n", lines.join(","))
+    }
+
+    /// The entries that `earlier` lacks, but for those that only followed a file or a type that has moved.
+    pub fn grown_from(&self, earlier: &Self, exists: impl Fn(&str) -> bool) -> Vec<&Entry> {
+        let mut vacant: HashMap<&str, Vec<&Entry>> = HashMap::new();
+        let dropped = earlier.entries_beyond(self);
+        dropped.iter().for_each(|entry| vacant.entry(last_segment(&entry.name)).or_default().push(entry));
+        let wildcards = vacant.remove("*").unwrap_or_default();
+        let mut grown = self.entries_beyond(earlier);
+        grown.retain(|new| {
+            let is_its = |old: &&Entry| old.file == new.file || !exists(&old.file);
+            let taken =
+                vacant.get_mut(last_segment(&new.name)).and_then(|all| Some(all.remove(all.iter().position(is_its)?)));
+            let expands = |old: &&Entry| new.name.starts_with(old.name.trim_end_matches('*')) && is_its(old);
+            taken.is_none() && !wildcards.iter().any(expands)
+        });
+        grown
+    }
+
+    fn entries_beyond(&self, other: &Self) -> Vec<&Entry> {
+        let is_in_other =
+            |it: &Entry| other.files.get(&it.file).is_some_and(|all| all.iter().any(|its| its.name == it.name));
+        self.files.values().flatten().filter(|entry| !is_in_other(entry)).collect()
     }
 
     /// `exists` says whether a file of the baseline is still there.

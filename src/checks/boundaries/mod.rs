@@ -17,6 +17,7 @@ mod selector;
 mod tests;
 mod unused;
 mod violation;
+pub mod weakening;
 
 pub use check::check;
 pub use rules::{Rule, Rules};

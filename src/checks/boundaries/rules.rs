@@ -241,7 +241,7 @@ impl<'a> Rule<'a> {
         selected.module.map_or(Cow::Borrowed(self.name), |module| Cow::Owned(self.name.replace(MODULE, module)))
     }
 
-    fn may_lift(&self, ban: &Self) -> bool {
+    pub(super) fn may_lift(&self, ban: &Self) -> bool {
         let (allowed, banned) = (Name::new(self.name), Name::new(ban.name));
         let overlap = name::may_overlap(allowed.parts(), banned.parts());
         if self.selector.text == ban.selector.text {

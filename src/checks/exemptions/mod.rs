@@ -32,6 +32,12 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     }
 }
 
+/// The line and the reason of each that `change` adds.
+pub fn new_in(change: &Change) -> Vec<(usize, String)> {
+    let text = is_source(&change.path).then(|| change.after().text().ok().flatten()).flatten();
+    added(change, text.unwrap_or_default()).into_iter().map(|it| (it.line, it.grant.reason)).collect()
+}
+
 fn question(place: &str, code: &str, reason: &str) -> String {
     const MOST_QUOTED: usize = 160;
     let code = code.split(MARK).next().unwrap_or_default().trim().trim_end_matches("//").trim_end();

@@ -1,4 +1,4 @@
-//! Tells the person of a turn that asks less of the architecture.
+//! Tells the person of a turn or a branch that asks less of the architecture.
 
 use std::collections::BTreeSet;
 
@@ -9,20 +9,34 @@ use super::check::{Texts, known, reader};
 use super::rule::{Rule, Stated};
 use crate::change::Change;
 use crate::checks::{MOST_SHOWN, Scene};
+use crate::project::Project;
 use crate::project::stated::{mentions_a_tool, read_from};
 use crate::report::{Verdict, words};
 use crate::source::index::is_indexed;
 use crate::source::tokens;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Loss {
+    /// Goes on from "this turn".
+    pub what: String,
+    pub path: String,
+    pub line: usize,
+}
+
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    let mut found: Vec<String> = scene.changes.iter().filter_map(in_files).collect();
-    found.extend(verdict.contain("the team's rules", |_| in_rules(scene)).unwrap_or_default());
+    let found = verdict.contain("the team's rules", |_| losses(scene.project, scene.changes)).unwrap_or_default();
+    let found: Vec<String> = found.into_iter().map(|loss| loss.what).collect();
     if !found.is_empty() {
         verdict.tell_once(format!(
             "archhook: the architecture rules may now ask less. This turn\n{}",
             words::lines(&found, MOST_SHOWN)
         ));
     }
+}
+
+pub fn losses(project: &Project, changes: &[Change]) -> Result<Vec<Loss>> {
+    let in_file = |change: &Change| Some(Loss { what: in_files(change)?, path: change.path.clone(), line: 1 });
+    Ok(changes.iter().filter_map(in_file).chain(in_rules(project, changes)?).collect())
 }
 
 fn in_files(change: &Change) -> Option<String> {
@@ -55,12 +69,12 @@ fn in_files(change: &Change) -> Option<String> {
     }
 }
 
-fn in_rules(scene: &Scene<'_>) -> Result<Vec<String>> {
-    let (project, mut texts) = (scene.project, Texts::new());
-    for change in scene.changes.iter().filter(|it| it.is_in_project() && is_indexed(&it.path)) {
+fn in_rules(project: &Project, changes: &[Change]) -> Result<Vec<Loss>> {
+    let mut texts = Texts::new();
+    for change in changes.iter().filter(|it| it.is_in_project() && is_indexed(&it.path)) {
         texts.extend(known(change.before()).map(|text| (change.path.clone(), text)));
     }
-    let Some((index, now)) = (!texts.is_empty()).then(|| project.stated(scene.changes)).transpose()?.flatten() else {
+    let Some((index, now)) = (!texts.is_empty()).then(|| project.stated(changes)).transpose()?.flatten() else {
         return Ok(Vec::new());
     };
     // A constant of a rule may stand in any test file.
@@ -76,23 +90,24 @@ fn in_rules(scene: &Scene<'_>) -> Result<Vec<String>> {
         .iter()
         .filter(|rule| rule.body.as_ref().err().is_none_or(|why| !why.contains("disabled")) && !is_kept(rule, now));
     let describe = |rule: &Rule| {
-        let how = if now.rules.iter().any(|it| it.name == rule.name) { "changed" } else { "removed" };
-        format!("{how} the rule {} ({}:{})", rule.name, rule.path, rule.line)
+        let heir = now.rules.iter().find(|it| it.name == rule.name);
+        let (how, Rule { path, line, .. }) = heir.map_or(("removed", rule), |heir| ("changed", heir));
+        Loss { what: format!("{how} the rule {} ({path}:{line})", rule.name), path: path.clone(), line: *line as usize }
     };
-    let mut found: BTreeSet<String> = lost.map(describe).collect();
+    let mut found: BTreeSet<Loss> = lost.map(describe).collect();
     // What a rule means that we cannot read, only its text tells.
     let unread: BTreeSet<&String> =
         then.rules.iter().filter(|rule| rule.body.is_err()).map(|rule| &rule.path).collect();
-    for change in
-        scene.changes.iter().filter(|change| found.is_empty() && unread.contains(&change.path)).collect::<Vec<_>>()
+    for change in changes.iter().filter(|change| found.is_empty() && unread.contains(&change.path)).collect::<Vec<_>>()
     {
         let [before, after] = [change.before(), change.after()]
             .map(|it| tokens(&change.path, it.text().ok().flatten().unwrap_or_default()));
         let mut rest = after.iter();
-        found.extend(
-            (!before.iter().all(|token| rest.any(|kept| kept == token)))
-                .then(|| format!("changed the code of a rule in {}", change.path)),
-        );
+        found.extend((!before.iter().all(|token| rest.any(|kept| kept == token))).then(|| Loss {
+            what: format!("changed the code of a rule in {}", change.path),
+            path: change.path.clone(),
+            line: 1,
+        }));
     }
     Ok(found.into_iter().collect())
 }

@@ -60,8 +60,8 @@ impl Demo {
         Ok(reasons)
     }
 
-    pub fn examine(&self) -> Report {
-        doctor::examine(&Project::new(self.root.clone()))
+    pub fn examine(&self) -> Result<Report> {
+        doctor::examine(&Project::new(self.root.clone()), None)
     }
 }
 

@@ -11,22 +11,27 @@ pub struct Report {
     gating: Vec<&'static Label>,
 }
 
+/// Those that `policy` gates on.
+pub(super) fn labels(policy: &Policy) -> Vec<&'static Label> {
+    match &policy.doctor.gate.labels {
+        None => label::ALL.into_iter().filter(|label| label.gates_by_default).collect(),
+        Some(names) => names.iter().filter_map(|name| Label::named(name)).chain([&label::GATE]).collect(),
+    }
+}
+
 impl Report {
-    pub(super) fn new(mut lines: Vec<Line>, policy: &Policy) -> Self {
-        let mut gating = vec![&label::GATE];
-        match &policy.doctor.gate.labels {
-            None => gating.extend(label::ALL.iter().filter(|label| label.gates_by_default)),
-            Some(names) => {
-                gating.extend(names.iter().filter_map(|name| Label::named(name)));
-                let mut faults: Vec<_> = names.iter().filter_map(|name| unknown(name)).collect();
-                if gating.len() == 1 && faults.is_empty() {
-                    faults
-                        .push("doctor.gate.labels names no line, so the gate could never fail. Remove the key.".into());
-                }
-                let faults: Vec<_> = faults.into_iter().map(|fault| label::GATE.error(POLICY_FILE, fault)).collect();
-                lines.extend((!faults.is_empty()).then(|| Line::of(&label::GATE, faults, "")));
+    /// `also` gates whatever the policy says.
+    pub(super) fn new(mut lines: Vec<Line>, policy: &Policy, also: Option<&'static Label>) -> Self {
+        let mut gating = labels(policy);
+        if let Some(names) = &policy.doctor.gate.labels {
+            let mut faults: Vec<_> = names.iter().filter_map(|name| unknown(name)).collect();
+            if gating.len() == 1 && faults.is_empty() {
+                faults.push("doctor.gate.labels names no line, so the gate could never fail. Remove the key.".into());
             }
+            let faults: Vec<_> = faults.into_iter().map(|fault| label::GATE.error(POLICY_FILE, fault)).collect();
+            lines.extend((!faults.is_empty()).then(|| Line::of(&label::GATE, faults, "")));
         }
+        gating.extend(also);
         let place = |line: &Line| label::ALL.iter().position(|label| *label == line.label);
         lines.sort_by_key(|line| (line.status.min(Status::Ok), place(line)));
         Self { lines, gating }

@@ -10,7 +10,7 @@ use crate::claude::registration::WANTED;
 use crate::policy::Version;
 use crate::project::Project;
 use crate::report::Finding;
-use crate::workspace::{POLICY_FILE, RULES_FILE, Root, SETTINGS_FILE, git};
+use crate::workspace::{LOCAL_FILE, POLICY_FILE, RULES_FILE, Root, SETTINGS_FILE, git};
 
 const REGISTER: &str = "Run `archhook init`.";
 /// The client's own, for Stop.
@@ -29,6 +29,7 @@ const NAMED_MODE_TOOLS: &[&str] = &["Write", "Edit", "NotebookEdit", "Bash", "Sk
 pub fn line(project: &Project, sources: &Sources, proof: &Proof) -> Line {
     let mut findings = faults(project, sources);
     findings.extend(ignored_by_git(&project.root));
+    findings.extend(committed_overrides(&project.root));
     findings.extend(proof.faults.iter().cloned());
     Line::of(&HOOKS, findings, proof.summary())
 }
@@ -143,6 +144,16 @@ fn ignored_by_git(root: &Root) -> Option<Finding> {
         files.first()?
     );
     Some(HOOKS.error(".gitignore", message))
+}
+
+fn committed_overrides(root: &Root) -> Option<Finding> {
+    root.checkout.as_ref().filter(|_| root.dir.join(LOCAL_FILE).exists())?;
+    git::output(&root.dir, &["ls-files", "--error-unmatch", "--", LOCAL_FILE]).ok()?;
+    let message = format!(
+        "It is committed, so one person's overrides hold for the whole team. Run `git rm --cached {LOCAL_FILE}`, and \
+         move what all should have to the policy."
+    );
+    Some(HOOKS.error(LOCAL_FILE, message))
 }
 
 /// `registered` are the versions that the registered commands gave.

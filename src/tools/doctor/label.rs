@@ -26,11 +26,12 @@ const fn gating(name: &'static str, code: &'static str, summary: &'static str) -
 
 pub static GATE: Label = gating("Gate", "doctor-gate", "doctor.gate.labels names no line, or an unknown one.");
 pub static HOOKS: Label = gating("Hooks", "doctor-hooks", "The client would not run archhook as it needs.");
-pub static VERSION: Label = gating("Hook jar", "doctor-version", "The binary is older than required_version.");
+pub static VERSION: Label = gating("Version", "doctor-version", "The binary is older than required_version.");
 pub static BOUNDARIES: Label = gating("Boundaries", "doctor-boundaries", "The boundary rules guard nothing.");
 pub static VIOLATIONS: Label = gating("Boundary violations", "doctor-violations", "The sources could not be checked.");
 pub static STATED: Label =
     label("Team rules", "doctor-team-rules", "ArchUnit or Spring Modulith is not followed as it could be.");
+pub static WEAKENED: Label = label("Weakened", "doctor-weakened", "This branch enforces less than its base.");
 pub static MAP: Label = label("Boundary map", "doctor-boundary-map", "The rules lack some of their blueprint's.");
 pub static SCHEMA: Label = gating("Schema", "doctor-schema", "The instruction files could not be checked.");
 pub static MCP: Label = gating("MCP", "doctor-mcp", ".mcp.json could not be checked.");
@@ -54,13 +55,14 @@ pub static HEAD: Label = label("git HEAD", "doctor-git", "The sweep needs a git 
 pub static JAVA: Label = label("Java", "doctor-java", "No JDK was found, or it is too old for the build.");
 pub static ROOT: Label = label("Project root", "doctor-root", "The folder that was examined.");
 
-pub static ALL: [&Label; 26] = [
+pub static ALL: [&Label; 27] = [
     &GATE,
     &HOOKS,
     &VERSION,
     &BOUNDARIES,
     &VIOLATIONS,
     &STATED,
+    &WEAKENED,
     &MAP,
     &SCHEMA,
     &MCP,
@@ -83,8 +85,9 @@ pub static ALL: [&Label; 26] = [
     &ROOT,
 ];
 
-/// Nerviz's labels whose test is part of another line.
-static MERGED: [(&str, &Label); 6] = [
+/// Nerviz's labels whose test is part of a line of another name.
+static MERGED: [(&str, &Label); 7] = [
+    ("Hook jar", &VERSION),
     ("Maven wrapper", &BUILD),
     ("Boundary extensions", &BOUNDARIES),
     ("Hook path", &HOOKS),

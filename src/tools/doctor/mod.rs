@@ -10,6 +10,9 @@ mod references;
 mod rules;
 mod sensors;
 mod sources;
+mod weaker;
+
+use anyhow::Result;
 
 pub use gate::Report;
 pub use line::{Line, Status};
@@ -18,14 +21,16 @@ use crate::policy::Policy;
 use crate::project::Project;
 use sources::Sources;
 
-pub fn examine(project: &Project) -> Report {
+/// With `base`, a commit, it also says what has become weaker since.
+pub fn examine(project: &Project, base: Option<&str>) -> Result<Report> {
     let defaults = Policy::default();
     let policy = project.policy().unwrap_or(&defaults);
+    let (weaker, gates) = base.map(|base| weaker::line(project, policy, base)).transpose()?.unzip();
     // The probes mostly wait for processes, and the scans for the disk.
     let (client, tree) = rayon::join(|| of_client(project), || of_tree(project, policy));
-    let mut lines: Vec<Line> = client.into_iter().chain(tree).collect();
+    let mut lines: Vec<Line> = client.into_iter().chain(tree).chain(weaker).collect();
     lines.extend(machine::lines(project, policy));
-    Report::new(lines, policy)
+    Ok(Report::new(lines, policy, (gates == Some(true)).then_some(&label::WEAKENED)))
 }
 
 fn of_client(project: &Project) -> Vec<Line> {

@@ -19,6 +19,7 @@ use crate::workspace::{
 };
 
 const PROGRAM: &str = "archhook";
+const IGNORE_FILE: &str = ".claude/.gitignore";
 const ROOT_MARKERS: [&str; 6] =
     [".claude", "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 
@@ -78,6 +79,9 @@ pub fn prepare(root: &Root, options: &Options, progress: &(dyn Fn(usize, usize) 
     }
     if let Some(build) = build::describe(&project).filter(|build| build.both_exist) {
         setup.state_in_policy("build", "tool", &build.tool.id().into())?;
+    }
+    if !options.local {
+        ignore_for_every_clone(&mut setup.plan)?;
     }
     // The settings come last: an open session reloads them at once, and must find the rules in place.
     let file = if options.local { LOCAL_SETTINGS_FILE } else { SETTINGS_FILE };
@@ -153,7 +157,29 @@ impl Setup {
     }
 }
 
-/// In this clone's own list, since `.gitignore` is the team's.
+/// In a list of its own, unless one of the team's has the file already.
+fn ignore_for_every_clone(plan: &mut Plan) -> Result<()> {
+    let Some(checkout) = &plan.root.checkout else { return Ok(()) };
+    let answer = git::run(&plan.root.dir, &["check-ignore", "-v", "--no-index", LOCAL_FILE], &[]);
+    let answer = answer.map(|done| String::from_utf8_lossy(&done.stdout).into_owned()).unwrap_or_default();
+    // As in `.gitignore:3:pattern`. A person's own lists have other names, or lie elsewhere.
+    let is_teams = answer.split_once(".gitignore:").is_some_and(|(folder, rest)| {
+        Path::new(folder).is_relative() && checkout.top.join(folder).is_dir() && !rest.contains(":!")
+    });
+    if !is_teams {
+        let (mut list, name) = (plan.read(IGNORE_FILE)?.unwrap_or_default(), LOCAL_FILE.trim_start_matches(".claude"));
+        let newline = if list.contains("\r\n") { "\r\n" } else { "\n" };
+        if !list.is_empty() && !list.ends_with('\n') {
+            list += newline;
+        }
+        if !list.lines().any(|line| line == name) {
+            plan.set(IGNORE_FILE, Some(format!("{list}{name}{newline}")))?;
+        }
+    }
+    Ok(())
+}
+
+/// What no list ignores yet goes in this clone's own.
 fn ignore_personal_files(root: &Root) -> Result<()> {
     let Some(checkout) = &root.checkout else { return Ok(()) };
     let list = checkout.common_dir.join("info/exclude");

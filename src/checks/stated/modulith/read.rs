@@ -16,6 +16,8 @@ use crate::workspace::{RULES_FILE, path};
 
 const APPLICATIONS: [&str; 3] = ["Modulith", "Modulithic", "SpringBootApplication"];
 const STARTERS: [&str; 3] = ["spring-modulith-starter-core", "spring-modulith-core", "spring-modulith-starter-test"];
+/// This many files may break modules that a team does follow.
+const MOST_SLIPS: usize = 3;
 /// How the headings of the copy start that `init` wrote in the first release.
 pub const COPY_HEADING: &str = "# Spring Modulith:";
 
@@ -148,6 +150,11 @@ impl<'s> Reader<'s> {
             None if ground.read(RULES_FILE).is_some_and(|it| it.contains(COPY_HEADING)) => {
                 return Err(format!("no test verifies them, and {RULES_FILE} holds a copy"));
             }
+            None if !is_declared && self.is_widely_broken(self.package(application)) => {
+                return Err(
+                    "no test verifies them, no annotation declares one, and much of the code ignores them".into()
+                );
+            }
             _ => {}
         }
         let mut roots = vec![self.package(application).to_owned()];
@@ -173,6 +180,21 @@ impl<'s> Reader<'s> {
         }
         let folders = classpath.needed.iter().chain([&classpath.module]).map(|module| path::join(module, "src/main"));
         Ok((modules, Scope { folders: folders.collect(), test: Test::All(tests) }))
+    }
+
+    /// A starter may be there for its events alone. Then many of the files that use another module reach into it.
+    fn is_widely_broken(&self, root: &str) -> bool {
+        let (index, mut crossing, mut reaching_in) = (self.world.index, 0, 0);
+        for summary in index.files().iter().filter(|file| !is_test(&file.path)).map(|file| file.summary()) {
+            let Some(own) = packages::child_toward(&summary.package, root) else { continue };
+            let packages = summary.imports.iter().filter_map(|it| Some(&it.name[..index.declaring(&it.name)?.1]));
+            let is_internal =
+                |used: &str| packages::child_toward(used, root).filter(|it| *it != own).map(|top| top != used);
+            let most = packages.filter_map(is_internal).max();
+            crossing += usize::from(most.is_some());
+            reaching_in += usize::from(most == Some(true));
+        }
+        reaching_in > MOST_SLIPS && reaching_in * 5 > crossing
     }
 
     fn takes_children(&self, module: &str) -> Result<bool, String> {
