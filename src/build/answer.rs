@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use super::junit::{Failure, SpringContext};
 use super::outcome::Outcome;
@@ -16,6 +17,9 @@ const MOST_NAMES: usize = 5;
 pub struct Answer {
     /// What is wrong with the change.
     pub red: Option<String>,
+    /// The tests behind `red`, without their parameters.
+    pub failed: Vec<String>,
+    pub log: Option<PathBuf>,
     pub for_person: Vec<String>,
     /// Whether something kept the build from judging all of the change.
     pub is_incomplete: bool,
@@ -56,7 +60,11 @@ impl Answer {
             let items = [outcome.errors.clone(), described(&new)].concat();
             format!("{what} failed:\n{}\nCommand: {}{log}", fitted(&items), brief(&outcome.command, 300))
         });
-        Self { red, for_person, is_incomplete: !outcome.is_conclusive(), has_run_tests: false }
+        let bare = |it: &&Failure| it.test.short().split(['[', '(']).next().unwrap_or_default().trim().to_owned();
+        let (mut failed, log): (Vec<_>, _) =
+            (new.iter().map(bare).collect(), Some(outcome.log.clone()).filter(|it| it.is_file()));
+        failed.dedup();
+        Self { red, failed, log, for_person, is_incomplete: !outcome.is_conclusive(), has_run_tests: false }
     }
 
     /// For the audit trail.

@@ -27,8 +27,12 @@ use crate::report::Verdict;
 use crate::shell::Effects;
 
 /// Other tools find our refusals by these phrases.
-pub const DENY_MARKERS: [&str; 3] =
-    ["guard: force push blocked", "is outside its territory", "its specs are immutable"];
+pub const DENY_MARKERS: [&str; 4] = [
+    "guard: force push blocked",
+    "is outside its territory",
+    "its specs are immutable",
+    "guard: remote deletion blocked",
+];
 
 /// How many findings a refusal spells out. A model learns no more from the next one.
 const MOST_SHOWN: usize = 8;

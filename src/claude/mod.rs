@@ -1,5 +1,6 @@
 //! The only place that knows Claude Code's formats: events, answers, edits and settings.
 
+pub mod agents;
 pub mod answer;
 mod detail;
 mod edit;

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 
 use super::targets::{self, Targets};
 use super::{Exit, output};
-use crate::build::{Answer, Build, Gate, Turn};
+use crate::build::{Answer, Gate, Turn};
 use crate::change::Change;
 use crate::change::owed::Owed;
 use crate::report::words;
@@ -19,18 +19,21 @@ pub fn run(paths: &[PathBuf], job: impl Fn(&Gate<'_>, &[Change]) -> Result<Optio
     let mut worst = None;
     for Targets { project, paths: places } in targets::by_project(paths)? {
         let root = &project.root;
-        let policy = project.personal_policy().map_err(|faults| anyhow!("{}", words::lines(faults, 3)))?;
         let changes = if paths.is_empty() {
             Owed::since_head(root)?.changes(|_| true)
         } else {
             let files = places.iter().map(|place| files::list(root, place, |_| true)).collect::<Result<Vec<_>, _>>()?;
             files.iter().flatten().map(|file| Change::on_disk(root, file)).collect()
         };
-        for build in Build::all(root, policy) {
-            let Some(answer) = job(&Gate::new(&build, &turn), &changes)? else { continue };
-            answer.red.iter().chain(&answer.for_person).for_each(|text| output::line(text));
-            let undecided = if answer.is_incomplete { Exit::CouldNotRun } else { Exit::Fine };
-            worst = worst.max(Some(if answer.red.is_some() { Exit::Refused } else { undecided }));
+        for (folder, holder) in project.with_own_services() {
+            let policy = holder.personal_policy().map_err(|faults| anyhow!("{}", words::lines(faults, 3)))?;
+            let changes = if folder.is_empty() { changes.clone() } else { holder.share_of(&changes) };
+            for build in holder.builds(policy) {
+                let Some(answer) = job(&Gate::new(&build, &turn), &changes)? else { continue };
+                answer.red.iter().chain(&answer.for_person).for_each(|text| output::line(text));
+                let undecided = if answer.is_incomplete { Exit::CouldNotRun } else { Exit::Fine };
+                worst = worst.max(Some(if answer.red.is_some() { Exit::Refused } else { undecided }));
+            }
         }
     }
     Ok(worst)

@@ -54,6 +54,9 @@ pub(super) fn print(report: &Report, is_gate: bool) {
             .join(", ")
     };
     output::line(&match (names(true).as_str(), names(false).as_str()) {
+        ("", "") if report.is_paused() => {
+            paint(YELLOW, "Enforcement is set up, but paused here. `archhook resume` ends that.")
+        }
         ("", "") => paint(GREEN, "Enforcement is on."),
         ("", others) if is_gate => paint(YELLOW, &format!("The gate passes, but these lines are red: {others}.")),
         ("", others) => paint(RED, &format!("Red: {others}.")),

@@ -10,6 +10,7 @@ mod compose;
 mod context;
 mod demo;
 mod doctor;
+mod duration;
 mod export;
 mod format;
 mod graph;
@@ -17,8 +18,10 @@ mod guard;
 mod hook;
 mod index;
 mod init;
+mod log;
 mod man;
 mod output;
+mod pause;
 mod rules;
 mod schema;
 mod stdin;
@@ -48,6 +51,11 @@ enum Command {
     Init(init::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Log(log::Args),
+    Pause(pause::Args),
+    /// End a pause
+    #[command(after_help = "Example:\n  archhook resume")]
+    Resume,
     Check(check::Args),
     Rules(rules::Args),
     Schema(schema::Args),
@@ -119,6 +127,9 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Init(args) => init::run(&args),
         Command::Uninstall(args) => uninstall::run(&args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Log(args) => log::run(&args),
+        Command::Pause(args) => pause::run(&args),
+        Command::Resume => pause::resume(),
         Command::Demo => demo::run(),
         Command::Check(args) => check::run(&args),
         Command::Rules(args) => rules::run(&args),

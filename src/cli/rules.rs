@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     #[default]
     Text,
     Json,
@@ -30,6 +30,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         let is_whole = group.paths.iter().any(String::is_empty);
         all.extend(rules::list(&group.project, (!is_whole).then_some(&group.paths))?);
         counts.extend(group.project.stated(&[])?.and_then(|(_, stated)| stated.counts()).filter(|_| is_whole));
+        for (folder, service) in group.project.own_services().filter(|_| is_whole) {
+            all.extend(rules::list(service, None)?.into_iter().map(|rule| rule.below(folder)));
+        }
     }
     output::line(&match args.format {
         Format::Json => serde_json::json!({"rules": all}).to_string(),

@@ -8,7 +8,7 @@ use super::{Exit, init, output};
 use crate::project::Project;
 use crate::tools::setup;
 
-/// Take archhook's registrations out of a project; its rules and policy stay
+/// Take archhook's registrations out of a project; its rules and policy stay. For an hour without hooks, use `pause`
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  archhook uninstall --dry-run")]
 pub struct Args {

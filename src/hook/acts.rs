@@ -42,7 +42,12 @@ struct Footprint {
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let hears_ends = context.mode == Mode::Hook;
+    let is_paused = context.paused_for().is_some();
     match &context.event.kind {
+        // What is written in a pause is nobody's, and must not fall to the call that began it.
+        EventKind::AfterTool(call) | EventKind::ToolFailed(call) if is_paused => note_all(context, [call], Memo::Ended),
+        EventKind::AfterBatch(calls) if is_paused => note_all(context, calls, Memo::Ended),
+        _ if is_paused => Ok(()),
         EventKind::SubagentStart => books::enter(context, &context.working_project()),
         EventKind::BeforeTool(call) if verdict.refusals.is_empty() => begin(context, call, verdict),
         EventKind::AfterTool(call) | EventKind::ToolFailed(call) if hears_ends => end(context, call, verdict),
@@ -210,7 +215,7 @@ impl Intent {
             reach => reach,
         };
         proposed::writes(effects).into_iter().for_each(|(target, _)| self.add(context, target));
-        if commands::loosening(effects).is_some() {
+        if commands::loosening(effects).is_some_and(|name| name != "pause") {
             GUARD_FILES.iter().for_each(|name| self.add(context, &path::resolve(&root.dir.join(name))));
         }
     }

@@ -39,8 +39,8 @@ impl Scribe<'_, '_> {
         }
         for refusal in &verdict.refusals {
             self.trail
-                .count_refusal(&refusal.rules, self.context.event.kind.call().and_then(|call| call.id.as_deref()))?;
-            self.note(|| Note::Refused { rules: refusal.rules.clone(), reason: self.clean(&refusal.reason) })?;
+                .count_refusal(&refusal.rules(), self.context.event.kind.call().and_then(|call| call.id.as_deref()))?;
+            self.note(|| Note::Refused { rules: refusal.rules(), reason: self.clean(&refusal.reason) })?;
         }
         Ok(())
     }

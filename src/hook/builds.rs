@@ -13,7 +13,7 @@ use crate::claude::{Agent, EventKind, Running, Tool, ToolCall};
 use crate::policy::Policy;
 use crate::policy::build::Compile;
 use crate::project::Project;
-use crate::report::{Refusal, Verdict, words};
+use crate::report::{Refusal, Subject, Verdict, words};
 use crate::shell::{Effects, Runs};
 use crate::state::{Journal, Writers};
 use crate::workspace::path;
@@ -59,19 +59,45 @@ pub fn at_stop(context: &Context<'_>, work: &Work, running: Option<&Running>, ve
     }
     let is_alone = work.unheard.is_empty() && work.of_others.is_empty();
     let turn = Turn { since: work.since, is_alone, ..turn_of(context) };
-    for build in Build::all(&project.root, policy).iter().filter(|build| files.iter().any(|it| build.may_read(it))) {
-        let gate = Gate::new(build, &turn);
-        if policy.format.enabled && context.mode != Mode::Tests {
-            verdict.contain("the formatting", |verdict| format(context, project, &gate, &files, verdict));
+    for (folder, holder, build) in builds_of(project, verdict) {
+        let changes = if folder.is_empty() { work.changes.clone() } else { holder.share_of(&work.changes) };
+        if !changes.iter().any(|change| build.may_read(&change.path)) {
+            continue;
         }
-        let Some(answer) = tests.then(|| gate.at_stop(&work.changes)).transpose()?.flatten() else { continue };
+        let gate = Gate::new(&build, &turn);
+        if policy.format.enabled && build.policy.format.enabled && context.mode != Mode::Tests {
+            let sources: Vec<String> =
+                changes.iter().map(|it| it.path.clone()).filter(|it| build::is_source(it)).collect();
+            if !sources.is_empty() && build::has_formatter(holder) {
+                let files: Vec<String> = sources.iter().map(|file| path::join(folder, file)).collect();
+                let format = |_: &mut Verdict| acts::formatting(context, project, &files, || gate.format(&sources))?;
+                verdict.contain("the formatting", format).flatten().map(|answer| tell(answer, verdict));
+            }
+        }
+        let runs = tests && build.policy.tests.enabled;
+        let Some(answer) = runs.then(|| gate.at_stop(&changes)).transpose()?.flatten() else { continue };
         verdict.test_outcome = Some(answer.word().into());
+        let (mut subjects, build_log) = (Vec::new(), answer.log.clone());
+        subjects.extend(answer.failed.iter().map(|test| Subject::new("tests").naming(test)));
+        subjects.extend(subjects.is_empty().then(|| Subject::new("tests")));
         if let Some(red) = tell(answer, verdict) {
             let advice = "Fix the cause before you stop. Do not delete, disable or skip a test to get past this.";
-            verdict.refuse(Refusal::new("tests", format!("archhook: {red}\n{advice}{}", changed_by_others(work))));
+            let place = if folder.is_empty() { String::new() } else { format!("in {folder}, ") };
+            let reason = format!("archhook: {place}{red}\n{advice}{}", changed_by_others(work));
+            verdict.refuse(Refusal { build_log, ..Refusal::about(subjects, reason) });
         }
     }
     Ok(false)
+}
+
+/// Each with the project that holds it, and the folder of that: a service is built by its own policy.
+fn builds_of<'a>(project: &'a Project, verdict: &mut Verdict) -> Vec<(&'a str, &'a Project, Build<'a>)> {
+    let mut all = Vec::new();
+    for (folder, holder) in project.with_own_services() {
+        let builds = holder.builds(policy_of(holder, verdict));
+        all.extend(builds.into_iter().map(|build| (folder, holder, build)));
+    }
+    all
 }
 
 /// The tests see the whole tree, so a failure may not be the agent's.
@@ -83,20 +109,6 @@ fn changed_by_others(work: &Work) -> String {
     }
     let listed = words::lines(&files, MOST_OTHERS_SHOWN);
     format!("\nSomeone else changed these meanwhile. If the cause lies there, leave it and say so:\n{listed}")
-}
-
-fn format(
-    context: &Context<'_>,
-    project: &Project,
-    gate: &Gate<'_>,
-    files: &[String],
-    verdict: &mut Verdict,
-) -> Result<()> {
-    let sources: Vec<String> = files.iter().filter(|file| build::is_source(file)).cloned().collect();
-    if !sources.is_empty() && build::has_formatter(project) {
-        acts::formatting(context, project, &sources, || gate.format(&sources))??.map(|answer| tell(answer, verdict));
-    }
-    Ok(())
 }
 
 /// A broken personal file must not switch the team's gate off.
@@ -144,8 +156,7 @@ fn before_own_run(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict)
     if !session.has_started_a_run() {
         let since = Journal::peek(&project.root)?.book()?.accounts.get(&session.id()).map(|account| account.since);
         let turn = Turn { since, ..turn_of(context) };
-        let builds = Build::all(&project.root, policy_of(&project, verdict));
-        builds.iter().try_for_each(|build| Gate::new(build, &turn).before_own_run())?;
+        builds_of(&project, verdict).iter().try_for_each(|(.., build)| Gate::new(build, &turn).before_own_run())?;
     }
     Ok(session.note_run_start(&id)?)
 }
@@ -154,7 +165,9 @@ fn after_own_run(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) 
     let Some(OwnRun { id, effects, project }) = own_run(context, call) else { return Ok(()) };
     let session = context.session()?;
     let (Some(began), policy) = (session.take_run_start(&id), policy_of(&project, verdict)) else { return Ok(()) };
-    for build in Build::all(&project.root, policy).iter().filter(|_| policy.tests.enabled) {
+    for (.., build) in
+        builds_of(&project, verdict).iter().filter(|(.., it)| policy.tests.enabled && it.policy.tests.enabled)
+    {
         for notice in Gate::new(build, &turn_of(context)).learn_from(effects, began)? {
             session.tell_at_stop(&notice)?;
         }

@@ -4,14 +4,14 @@ use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::Mode;
 use crate::claude::{Event, EventKind, Tool};
 use crate::policy::Territory;
 use crate::project::Project;
 use crate::shell::{self, Effects, TooComplex};
-use crate::state::Session;
+use crate::state::{Session, pause};
 use crate::workspace::{Root, env, path};
 
 pub struct Context<'a> {
@@ -27,6 +27,7 @@ pub struct Context<'a> {
     /// At Stop: the files that the turn changed.
     pub changed: OnceCell<Vec<String>>,
     projects: RefCell<Vec<Rc<Project>>>,
+    pause: OnceCell<Option<Duration>>,
     working: OnceCell<Rc<Project>>,
     target: OnceCell<Option<Target>>,
     effects: OnceCell<Result<Effects, TooComplex>>,
@@ -62,12 +63,18 @@ impl<'a> Context<'a> {
     pub fn in_project(event: &'a Event, mode: Mode, home: Root, cwd: PathBuf) -> Self {
         let (home, started) = (Rc::new(Project::enforcing(home)), SystemTime::now());
         let projects = RefCell::new(vec![home.clone()]);
-        let (territory, changed, working, target, effects) = Default::default();
-        Self { event, mode, cwd, home, started, territory, changed, projects, working, target, effects }
+        let (territory, changed, pause, working, target, effects) = Default::default();
+        Self { event, mode, cwd, home, started, territory, changed, projects, pause, working, target, effects }
     }
 
     pub fn session(&self) -> io::Result<Session> {
         Session::new(&self.home.root, &self.event.session_id)
+    }
+
+    /// How long the person's pause still lasts, in the session's checkout or the one that the agent works in.
+    pub fn paused_for(&self) -> Option<Duration> {
+        let left = || pause::time_left(&self.home.root).or_else(|| pause::time_left(&self.working_project().root));
+        *self.pause.get_or_init(|| pause::is_possible(&self.home.root).then(left)?)
     }
 
     /// The session's project in the checkout that the agent works in.

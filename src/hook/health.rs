@@ -8,7 +8,7 @@ use crate::checks::compose;
 use crate::claude::EventKind;
 use crate::claude::sample::StopReport;
 use crate::policy::Version;
-use crate::report::Verdict;
+use crate::report::{Verdict, words};
 use crate::tools::audit;
 use crate::tools::doctor;
 use crate::tools::setup;
@@ -16,6 +16,12 @@ use crate::tools::setup;
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let home = &context.home;
     if matches!(context.event.kind, EventKind::SessionStart | EventKind::Stop(_)) {
+        if let Some(left) = context.paused_for().map(words::duration) {
+            verdict.tell_person(format!(
+                "archhook is paused for another {left} and checks nothing. `archhook resume` ends that."
+            ));
+            return Ok(());
+        }
         // A guard must not go off without a word.
         home.trouble().into_iter().for_each(|trouble| verdict.tell_person(trouble));
     }
@@ -25,6 +31,7 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
         if let Some(fault) = doctor::glance(home).first().filter(|_| verdict.for_person.is_empty()) {
             verdict.tell_person(format!("archhook is not fully on: {fault} `archhook doctor` shows all."));
         }
+        home.ignored_overrides().into_iter().take(1).for_each(|notice| verdict.tell_person(notice));
         home.keep_last_good()?;
     }
     Ok(())

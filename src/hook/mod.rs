@@ -4,6 +4,7 @@
 mod acts;
 mod audit;
 mod books;
+mod briefing;
 mod builds;
 mod call;
 mod catalog;
@@ -11,6 +12,7 @@ mod context;
 mod grants;
 mod health;
 mod hold;
+mod log;
 mod phases;
 mod restore;
 mod settings;
@@ -63,12 +65,14 @@ pub fn judge(event: &Event, mode: Mode) -> Verdict {
 
 fn judge_and_record(context: &Context<'_>, verdict: &mut Verdict) {
     books::catch_up(context, verdict);
+    let is_paused = context.paused_for().is_some();
     match &context.event.kind {
+        _ if is_paused => {}
         EventKind::Stop(running) => stop::of_main_thread(context, running.as_ref(), verdict),
         EventKind::SubagentStop => stop::of_subagent(context, verdict),
         _ => call::judge(context, verdict),
     }
-    for duty in table::DUTIES.iter().filter(|duty| context.mode.runs(duty.modes)) {
+    for duty in table::DUTIES.iter().filter(|duty| context.mode.runs(duty.modes) && (duty.in_pause || !is_paused)) {
         verdict.contain(duty.name, |verdict| (duty.work)(context, verdict));
     }
 }

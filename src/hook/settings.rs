@@ -35,7 +35,10 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
 }
 
 fn note_all(context: &Context<'_>) -> Result<()> {
-    let of_project = [SETTINGS_FILE, LOCAL_SETTINGS_FILE].map(|name| context.home.root.dir.join(name));
+    // In a monorepo, the client may have started in a service that shares the project's rules.
+    let start = env::project_dir().map(|dir| path::resolve(&dir)).filter(|dir| dir.starts_with(&context.home.root.dir));
+    let start = start.unwrap_or_else(|| context.home.root.dir.clone());
+    let of_project = [SETTINGS_FILE, LOCAL_SETTINGS_FILE].map(|name| start.join(name));
     let of_user = env::client_dir().map(|dir| dir.join("settings.json"));
     let mut in_force = InForce::new();
     for file in of_project.into_iter().chain(of_user) {
@@ -54,7 +57,7 @@ fn judge(context: &Context<'_>, file: &Path, verdict: &mut Verdict) -> Result<()
         let never_loaded = Loaded { hearing: Hearing::default(), at: context.started };
         let loaded = in_force.entry(file.to_owned()).or_insert(never_loaded);
         let is_ours = || approvals::approved_since(root, &name, &content, loaded.at).unwrap_or(false);
-        let lost = loaded.hearing.lost_by(&hearing).filter(|_| !is_ours());
+        let lost = loaded.hearing.lost_by(&hearing).filter(|_| context.paused_for().is_none() && !is_ours());
         if lost.is_none() {
             loaded.hearing = hearing;
         }
@@ -63,9 +66,9 @@ fn judge(context: &Context<'_>, file: &Path, verdict: &mut Verdict) -> Result<()
     if let Some(lost) = lost {
         let reason = format!(
             "guard: a change to {name} {lost}, so this session keeps its old settings. The file itself is changed, and \
-             the next session would load it: put it back, or run `archhook uninstall` if you mean it."
+             the next session would load it: put it back. For an hour without hooks, run `archhook pause`."
         );
-        verdict.refuse(Refusal::new("settings-change", &reason));
+        verdict.refuse(Refusal::in_files("settings-change", [name], reason.clone()));
         session.tell_at_stop(&reason)?;
     }
     Ok(())

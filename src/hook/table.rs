@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::Mode::{self, Audit, Check, Compose, Format, Guard, Schema, Tests};
-use super::{Context, acts, audit, builds, catalog, grants, health, phases, settings};
+use super::{Context, acts, audit, briefing, builds, catalog, grants, health, log, phases, settings};
 use crate::checks::{self, Scene};
 use crate::report::Verdict;
+use crate::workspace::path;
 use When::{After, Before, Stop, Sweep};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +50,8 @@ pub const CHECKS: &[Row] = &[
 pub struct Duty {
     pub name: &'static str,
     pub modes: &'static [Mode],
+    /// Whether it goes on while the person has paused the hooks. It must then refuse nothing.
+    pub in_pause: bool,
     pub work: fn(&Context<'_>, &mut Verdict) -> Result<()>,
 }
 
@@ -56,14 +59,16 @@ const ALL: &[Mode] = &[Check, Schema, Guard, Tests, Format, Compose, Mode::Conte
 
 #[rustfmt::skip]
 pub const DUTIES: &[Duty] = &[
-    Duty { name: "phases",             modes: &[Guard],                work: phases::on_event },
-    Duty { name: "the turn's changes", modes: &[Guard],                work: acts::on_event },
-    Duty { name: "approvals",          modes: &[Guard],                work: grants::on_event },
-    Duty { name: "settings",           modes: &[Guard],                work: settings::on_event },
-    Duty { name: "the build",          modes: &[Check, Format, Tests], work: builds::on_event },
-    Duty { name: "the catalog",        modes: &[Mode::Context],        work: catalog::on_event },
-    Duty { name: "its own health",     modes: &[Check, Guard],         work: health::on_event },
-    Duty { name: "the audit trail",    modes: ALL,                     work: audit::on_event },
+    Duty { name: "phases",             modes: &[Guard],                in_pause: true,  work: phases::on_event },
+    Duty { name: "the turn's changes", modes: &[Guard],                in_pause: true,  work: acts::on_event },
+    Duty { name: "approvals",          modes: &[Guard],                in_pause: false, work: grants::on_event },
+    Duty { name: "settings",           modes: &[Guard],                in_pause: true,  work: settings::on_event },
+    Duty { name: "the build",          modes: &[Check, Format, Tests], in_pause: false, work: builds::on_event },
+    Duty { name: "the catalog",        modes: &[Mode::Context],        in_pause: true,  work: catalog::on_event },
+    Duty { name: "the briefing",       modes: &[],                     in_pause: true,  work: briefing::on_event },
+    Duty { name: "its own health",     modes: &[Check, Guard],         in_pause: true,  work: health::on_event },
+    Duty { name: "the log",            modes: ALL,                     in_pause: false, work: log::on_event },
+    Duty { name: "the audit trail",    modes: ALL,                     in_pause: true,  work: audit::on_event },
 ];
 
 pub fn rows(mode: Mode, when: When) -> impl Iterator<Item = &'static Row> {
@@ -73,10 +78,16 @@ pub fn rows(mode: Mode, when: When) -> impl Iterator<Item = &'static Row> {
 impl Row {
     pub fn run(&self, scenes: &[Scene<'_>], verdict: &mut Verdict) {
         for scene in scenes {
+            let (refused, asked) = (verdict.refusals.len(), verdict.asked_about.len());
             verdict.contain(self.name, |verdict| {
                 (self.check)(scene, verdict);
                 Ok(())
             });
+            // The log is the whole repository's.
+            let subjects = verdict.refusals.iter_mut().skip(refused).flat_map(|refusal| &mut refusal.subjects);
+            for file in subjects.chain(verdict.asked_about.iter_mut().skip(asked)).filter_map(|it| it.file.as_mut()) {
+                *file = path::below(&scene.project.root.prefix(), file);
+            }
         }
     }
 }

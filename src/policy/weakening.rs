@@ -8,7 +8,8 @@ use super::{Classes, Member, Policy};
 use crate::workspace::glob::list_covers;
 
 /// Under these keys every value is a demand, so one that is gone or changed asks less, or something else.
-const DEMANDS: [&str; 17] = [
+const DEMANDS: [&str; 18] = [
+    "services",
     "types",
     "forbidden_everywhere",
     "injections",

@@ -2,7 +2,8 @@
 
 mod in_force;
 pub mod index;
-mod personal;
+pub mod personal;
+mod services;
 mod sources;
 pub mod stated;
 
@@ -26,6 +27,7 @@ pub struct Project {
     personal_policy: OnceLock<Loaded<Option<Policy>>>,
     rules: OnceLock<Loaded<Rules>>,
     stated: OnceLock<Option<(Index, Stated)>>,
+    services: OnceLock<Vec<(String, Self)>>,
     /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
     is_enforcing: bool,
     stand_in_policy: OnceLock<Policy>,
@@ -43,6 +45,7 @@ impl Project {
             personal_policy,
             rules,
             stated: OnceLock::new(),
+            services: OnceLock::new(),
             is_enforcing: false,
             stand_in_policy,
             stand_in_rules,

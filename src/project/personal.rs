@@ -10,7 +10,21 @@ use crate::workspace::{LOCAL_FILE, POLICY_FILE};
 /// What a person may set for themselves. Territories and rules are the team's.
 const PERSONAL_BLOCKS: [&str; 5] = ["tests", "build", "build_tools", "format", "compose"];
 
+/// What to tell a person whose file sets `key`, unless that counts.
+pub fn refusal_of(key: &str) -> Option<String> {
+    (!PERSONAL_BLOCKS.contains(&key) && !key.starts_with('$')).then(|| {
+        let taken = PERSONAL_BLOCKS.join(", ");
+        format!("archhook ignores `{key}` here: this file takes only {taken}. For an hour without hooks, run `archhook pause`")
+    })
+}
+
 impl Project {
+    /// A notice for each key of the person's file that does not count.
+    pub fn ignored_overrides(&self) -> Vec<String> {
+        let keys = self.json(LOCAL_FILE).unwrap_or_default();
+        keys.keys().filter_map(|key| refusal_of(key)).map(|notice| format!("{LOCAL_FILE}: {notice}.")).collect()
+    }
+
     /// The policy for the build, the formatter and compose.
     pub fn personal_policy(&self) -> Result<&Policy, &[Finding]> {
         let shared = if self.is_enforcing { self.policy_in_force() } else { self.policy()? };

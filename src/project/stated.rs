@@ -42,10 +42,11 @@ pub fn mentions_a_tool(text: &str) -> bool {
 }
 
 impl Project {
-    /// Neither in its rules file nor in its code.
+    /// Neither in its rules file nor in its code, nor in a service.
     pub fn has_no_rules(&self) -> bool {
         let enforces_some = |(_, stated): (_, &Stated)| stated.rules.iter().any(|rule| rule.body.is_ok());
         self.rules().is_ok_and(|rules| rules.is_empty())
+            && self.own_services().all(|(_, service)| service.has_no_rules())
             && !self.stated(&[]).is_ok_and(|found| found.is_some_and(enforces_some))
     }
 
@@ -80,6 +81,9 @@ impl Project {
     }
 
     fn may_state(&self, changes: &[Change]) -> io::Result<bool> {
+        if self.own_services().next().is_some() && self.builds(self.policy_in_force()).is_empty() {
+            return Ok(false);
+        }
         let is_rule = |it: &Change| {
             is_indexed(&it.path)
                 && build::is_test(&it.path)

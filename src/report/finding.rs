@@ -42,6 +42,8 @@ pub struct Finding {
     pub excerpt: Option<Excerpt>,
     /// The project's own rule, where one check serves many.
     pub rule: Option<String>,
+    /// What breaks it, if that is a name in the code.
+    pub name: Option<String>,
 }
 
 /// The source line of a finding, and how many characters of it to underline.
@@ -71,7 +73,8 @@ impl Position {
 
 impl Check {
     pub fn at(&'static self, path: &str, position: Position, message: impl Into<String>) -> Finding {
-        Finding { check: self, path: path.to_owned(), position, message: message.into(), excerpt: None, rule: None }
+        let (excerpt, rule, name) = Default::default();
+        Finding { check: self, path: path.to_owned(), position, message: message.into(), excerpt, rule, name }
     }
 }
 
@@ -86,14 +89,8 @@ impl Finding {
     }
 
     #[must_use]
-    pub fn under(self, rule: &str) -> Self {
-        Self { rule: Some(rule.to_owned()), ..self }
-    }
-
-    /// `prefix` is the way from the top of the repository to the root.
-    pub(super) fn path_from_top(&self, prefix: &str) -> String {
-        let is_inside = !prefix.is_empty() && !self.path.starts_with('/');
-        if is_inside { format!("{prefix}/{}", self.path) } else { self.path.clone() }
+    pub fn under(self, rule: &str, name: &str) -> Self {
+        Self { rule: Some(rule.to_owned()), name: Some(name.to_owned()), ..self }
     }
 
     fn sort_key(&self) -> (&str, Position, &str, &str) {

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Finding, sarif, text};
+use crate::workspace::path;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -48,7 +49,7 @@ fn annotation(finding: &Finding, prefix: &str) -> String {
     format!(
         "::{} file={},line={},col={},title={}::{}\n",
         finding.check.severity,
-        property(&finding.path_from_top(prefix)),
+        property(&path::below(prefix, &finding.path)),
         finding.position.line,
         finding.position.column,
         property(finding.check.code),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{Check, Finding};
+use crate::workspace::path;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -44,7 +45,7 @@ fn result(finding: &Finding, prefix: &str) -> Value {
         "level": finding.check.severity,
         "message": {"text": finding.message},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri_reference(&finding.path_from_top(prefix)), "uriBaseId": "%SRCROOT%"},
+            "artifactLocation": {"uri": uri_reference(&path::below(prefix, &finding.path)), "uriBaseId": "%SRCROOT%"},
             "region": region,
         }}],
     })

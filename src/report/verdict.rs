@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
-use super::{Finding, Grant, words};
+use super::{Finding, Grant, Subject, words};
 
 const MOST_IN_BRIEF: usize = 5;
 
@@ -13,6 +13,8 @@ pub struct Verdict {
     pub refusals: Vec<Refusal>,
     /// Reasons to let the person decide. Any refusal outranks them.
     pub questions: Vec<String>,
+    /// What those are about.
+    pub asked_about: Vec<Subject>,
     /// What a yes to those allows.
     pub grants: Vec<Grant>,
     /// Told to the model without stopping it.
@@ -31,8 +33,8 @@ pub struct Verdict {
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Refusal {
-    /// What was broken, in the stable words that the audit trail counts by.
-    pub rules: Vec<String>,
+    pub subjects: Vec<Subject>,
+    pub build_log: Option<PathBuf>,
     /// What the model reads.
     pub reason: String,
     /// What the person reads, where nobody is held for it.
@@ -53,15 +55,27 @@ pub struct Undo {
 
 impl Refusal {
     pub fn new(rule: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { rules: vec![rule.into()], reason: reason.into(), ..Self::default() }
+        Self::about([Subject::new(rule)], reason)
+    }
+
+    pub fn about(subjects: impl IntoIterator<Item = Subject>, reason: impl Into<String>) -> Self {
+        Self { subjects: subjects.into_iter().collect(), reason: reason.into(), ..Self::default() }
+    }
+
+    /// One rule, in each of `files`.
+    pub fn in_files<T: Into<String>>(rule: &str, files: impl IntoIterator<Item = T>, reason: String) -> Self {
+        Self::about(files.into_iter().map(|file| Subject::new(rule).in_file(file)), reason)
     }
 
     pub fn of_findings(findings: &[Finding], reason: impl Into<String>) -> Self {
+        Self::about(findings.iter().map(Subject::of), reason).in_brief(words::lines(findings, MOST_IN_BRIEF))
+    }
+
+    /// Each once.
+    pub fn rules(&self) -> Vec<String> {
         let mut rules = Vec::new();
-        for Finding { check, rule, .. } in findings {
-            add(&mut rules, rule.as_ref().map_or_else(|| check.code.into(), |rule| format!("{}: {rule}", check.code)));
-        }
-        Self { rules, reason: reason.into(), ..Self::default() }.in_brief(words::lines(findings, MOST_IN_BRIEF))
+        self.subjects.iter().for_each(|subject| add(&mut rules, subject.rule.clone()));
+        rules
     }
 
     #[must_use]
@@ -75,7 +89,8 @@ impl Verdict {
         add(&mut self.refusals, refusal);
     }
 
-    pub fn ask(&mut self, reason: impl Into<String>) {
+    pub fn ask(&mut self, subject: Subject, reason: impl Into<String>) {
+        add(&mut self.asked_about, subject);
         add(&mut self.questions, reason.into());
     }
 

@@ -72,6 +72,8 @@ pub enum How {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ForcePush {
     Forced,
+    /// It only deletes branches or tags.
+    Deletion,
     /// `branches` are the destinations, and empty if the command names none.
     WithLease {
         dir: PathBuf,

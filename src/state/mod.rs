@@ -8,6 +8,8 @@ mod folder;
 pub mod index;
 mod journal;
 pub mod last_good;
+pub mod log;
+pub mod pause;
 mod phases;
 pub mod record;
 pub mod restored;

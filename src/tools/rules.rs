@@ -7,7 +7,7 @@ use crate::checks::stated::{Source, survey};
 use crate::project::Project;
 use crate::report::words;
 use crate::source::{self, is_source};
-use crate::workspace::{files, text};
+use crate::workspace::{files, path, text};
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -17,6 +17,13 @@ pub struct Listed {
     text: String,
     enforced: bool,
     why_not: Option<String>,
+}
+
+impl Listed {
+    #[must_use]
+    pub fn below(self, folder: &str) -> Self {
+        Self { path: path::join(folder, &self.path), ..self }
+    }
 }
 
 /// With `places`, only the rules that apply to a source among those root-relative files and folders.

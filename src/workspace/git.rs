@@ -83,6 +83,15 @@ pub fn config_values(config: &Path, key: &str) -> Vec<String> {
     wanted.map(|(_, value)| value.trim().trim_matches('"').to_owned()).collect()
 }
 
+/// `None` on a detached head. It starts no process, unless the references are in a reftable.
+pub fn branch(root: &Root) -> Option<String> {
+    let head = text::read(&root.checkout.as_ref()?.git_dir.join("HEAD")).ok()??;
+    match head.trim().strip_prefix("ref: refs/heads/")? {
+        ".invalid" => Some(text::decode(&output(&root.dir, &["symbolic-ref", "--short", "HEAD"]).ok()?).trim().into()),
+        name => Some(name.to_owned()),
+    }
+}
+
 /// Whether git may run a program of the project's own, such as a formatter before each commit.
 pub fn has_hooks(root: &Root) -> bool {
     let Some(checkout) = &root.checkout else { return false };

@@ -62,6 +62,11 @@ pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
 }
 
+/// As [`join`], for a `file` that may be absolute.
+pub fn below(folder: &str, file: &str) -> String {
+    if Path::new(file).has_root() { file.to_owned() } else { join(folder, file) }
+}
+
 /// The relative `path`, then each folder above it.
 pub fn with_parents(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))

@@ -95,7 +95,7 @@ fn one_idle_rule_is_a_warning_with_the_nearest_name() {
 #[test]
 fn a_session_starts_in_silence_unless_something_is_off() {
     let shop = healthy();
-    shop.host().start().is_silent();
+    assert_eq!(shop.host().start().to_person, "");
     set_in_handler(&shop, "Stop", "timeout", 60);
     assert_eq!(shop.host().start().tells_person("doctor").to_person.lines().count(), 1);
 }

@@ -50,7 +50,7 @@ fn a_worktree_is_its_own_root() {
     let shop = Scratch::shop(&[]);
     shop.sh("git worktree add -q .claude/worktrees/w").succeeds();
     let host = shop.host().in_folder(".claude/worktrees/w");
-    host.write(&format!(".claude/worktrees/w/{INVOICE}"), SERVICE).refuses(&format!("\n{INVOICE}:3"));
+    host.write(&format!(".claude/worktrees/w/{INVOICE}"), SERVICE).refuses(&format!(" {INVOICE}:3"));
 }
 
 #[test]

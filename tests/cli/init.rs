@@ -123,10 +123,7 @@ fn a_hook_that_does_not_refuse_fails_init_and_leaves_no_trace() {
     assert!(!project.path(".claude").exists());
     project.write(SETTINGS, OTHERS);
     project.archhook(HEXAGONAL).exits(1);
-    assert_eq!(
-        (project.read(SETTINGS), status(&project)),
-        (OTHERS.to_owned(), format!("?? .claude/.gitignore\n?? {SETTINGS}\n"))
-    );
+    assert_eq!((project.read(SETTINGS), status(&project)), (OTHERS.to_owned(), format!("?? {SETTINGS}\n")));
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn each_way_to_enforce_less_is_annotated_and_leaves_the_gate_green() {
         (POLICY, "write `**`", |shop| edit(shop, POLICY, "\"docs/**\"", "\"**\"")),
         (POLICY, "tests.enabled", |shop| add_to_policy(shop, r#""tests": {"enabled": false}"#)),
         (POLICY, "no longer gates on Schema", |shop| {
-            add_to_policy(shop, r#""doctor": {"gate": {"labels": ["Hook jar"]}}"#)
+            add_to_policy(shop, r#""doctor": {"gate": {"labels": ["Hook jar"]}}"#);
         }),
         (POLICY, "may now write anywhere", |shop| shop.write(POLICY, "{}")),
         ("app/.claude/forbidden-imports.txt", "rules of its own", |shop| {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::baseline::Offender;
 use super::violation::{judge, once_each};
-use super::{Rules, Violation, scan, without_legacy};
+use super::{Rules, Violation, remedy, scan, without_legacy};
 use crate::change::{Change, Content};
 use crate::checks::{Action, MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
@@ -60,19 +60,14 @@ fn refuse_unaccepted(scene: &Scene<'_>, Added { offenders, names: added, .. }: &
         let target = scene.project.root.dir.join(file);
         moved.contains(&target) || target.is_file()
     };
-    let mut findings: Vec<Finding> = Vec::new();
-    for (offender, violation) in baseline.compare(offenders, exists).new {
-        if added[&offender.path].contains(&violation.name) {
-            findings.push(violation.finding(&offender.path, &offender.text));
-        }
-    }
-    if !findings.is_empty() {
-        let reason = format!(
-            "{}:\n{}\nRetrying, or writing it another way, will not help. Move this code to a layer that may use it, \
-             or depend on an interface of this layer. If the rule is wrong, tell the person.",
-            scene.heading("added forbidden references"),
-            words::lines(&findings, MOST_SHOWN)
-        );
+    let mut new = baseline.compare(offenders, exists).new;
+    new.retain(|(offender, violation)| added[&offender.path].contains(&violation.name));
+    if !new.is_empty() {
+        let findings: Vec<Finding> =
+            new.iter().map(|(offender, it)| it.finding(&offender.path, &offender.text)).collect();
+        let placed: Vec<_> = new.iter().map(|(offender, violation)| (offender.path.as_str(), *violation)).collect();
+        let heading = scene.heading("added forbidden references");
+        let reason = format!("{heading}:\n{}\n{}", remedy::listed(&placed), remedy::advice(&placed));
         verdict.refuse(Refusal::of_findings(&findings, reason));
     }
 }

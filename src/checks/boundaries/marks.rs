@@ -4,6 +4,8 @@
 pub struct Marks {
     pub optional: bool,
     pub warns: bool,
+    /// The rules are a copy of Spring Modulith's.
+    pub is_of_modules: bool,
 }
 
 impl Marks {
@@ -18,6 +20,7 @@ impl Marks {
         let marks = phrases.take_while(|words| is_mark(first_word) && words.clone().all(is_mark)).flatten();
         Self {
             optional: self.optional || is(first_word, "optional") || marks.clone().any(|word| is(word, "optional")),
+            is_of_modules: self.is_of_modules || comment.starts_with("Spring Modulith"),
             warns: self.warns || marks.clone().any(|word| is(word, "warn")),
         }
     }

@@ -10,6 +10,7 @@ mod coverage;
 mod extensions;
 mod marks;
 mod name;
+mod remedy;
 mod rules;
 pub mod scan;
 mod selector;

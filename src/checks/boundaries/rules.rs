@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::extensions;
 use super::marks::{self, Marks};
 use super::name::{self, MODULE, Name, Part};
+use super::remedy::Remedy;
 use super::selector::{Selected, Selector};
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::Language;
@@ -78,6 +79,8 @@ pub struct Rule<'a> {
     pub optional: bool,
     /// Whether it stands under `# warn`: it advises, and never refuses.
     pub warns: bool,
+    /// For a name of the project's own.
+    pub(super) remedy: Remedy,
     pub(super) selector: &'a Selector,
 }
 
@@ -179,6 +182,11 @@ impl Rules {
             file: line.file,
             optional: line.marks.optional,
             warns: line.marks.warns,
+            remedy: if line.marks.is_of_modules || self.selectors[line.selector].captures() {
+                Remedy::Module
+            } else {
+                Remedy::Layer
+            },
             line: line.number,
             text: &self.text[line.text.clone()],
             name: &self.text[line.name.clone()],

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::bans::Bans;
+use super::remedy::Remedy;
 use super::rules::{PAGE, Rules};
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::exemptions;
@@ -40,6 +41,7 @@ pub struct Violation {
     /// What `!` rules take out of this ban.
     pub allowed: Vec<String>,
     warns: bool,
+    pub(super) remedy: Remedy,
     /// For a rule of the team's own, which words its own finding.
     stated: Option<Box<Finding>>,
     span: Range<usize>,
@@ -71,6 +73,7 @@ impl Violation {
             reason,
             allowed,
             warns: false,
+            remedy: Remedy::Layer,
             stated,
             span: 0..0,
             package_bytes: 0,
@@ -86,7 +89,7 @@ impl Violation {
             return Finding { position, ..(**stated).clone() }.with_excerpt(line, line.trim().chars().count());
         }
         let check = if self.warns { &DISCOURAGED } else { &FORBIDDEN };
-        let finding = check.at(path, self.position, self.message()).under(&self.rule_text);
+        let finding = check.at(path, self.position, self.message()).under(&self.rule_text, &self.name);
         match self.excerpt(source) {
             Some((line, width)) => finding.with_excerpt(line, width),
             None => finding,
@@ -105,10 +108,14 @@ impl Violation {
     }
 
     fn message(&self) -> String {
-        let Self { name, rule_line, rule_text, .. } = self;
-        let file = self.rule_file.trim_start_matches(".claude/");
         let standing = if self.warns { "discouraged" } else { "forbidden" };
-        let mut message = format!("`{name}` is {standing} here by {file}:{rule_line} (`{rule_text}`)");
+        format!("`{}` is {standing} here by {}", self.name, self.statement())
+    }
+
+    /// The rule, with its place, its reason and its exceptions.
+    pub(super) fn statement(&self) -> String {
+        let file = self.rule_file.trim_start_matches(".claude/");
+        let mut message = format!("{file}:{} (`{}`)", self.rule_line, self.rule_text);
         if let Some(reason) = &self.reason {
             message += &format!(": {}", reason.trim_end_matches('.'));
         }
@@ -191,6 +198,7 @@ pub(super) fn collect(
         if reported.insert(name.clone()) || evidence == Evidence::Written {
             let list = if ban.rule.warns { &mut judgement.advice } else { &mut judgement.violations };
             list.push(Violation {
+                remedy: Remedy::of(&ban.rule, &name, &file.package),
                 name,
                 position,
                 rule_file: ban.rule.file,

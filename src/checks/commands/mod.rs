@@ -9,12 +9,12 @@ use super::{Action, Scene};
 use crate::policy::Policy;
 use crate::policy::guard::Guard;
 use crate::project::Project;
-use crate::report::{Refusal, Verdict};
+use crate::report::{Refusal, Subject, Verdict};
 use crate::shell::{Effects, ForcePush};
 use crate::workspace::{POLICY_FILE, env, git, path};
 
 /// The commands of ours that write guard files.
-const LOOSENING_COMMANDS: &[&str] = &["init", "uninstall", "baseline", "boundary-map", "export"];
+const LOOSENING_COMMANDS: &[&str] = &["init", "uninstall", "baseline", "boundary-map", "export", "pause"];
 const HARMLESS_FLAGS: &[&str] = &["--dry-run", "--help", "-h"];
 /// Taken as default branches whatever the remote says.
 const USUAL_DEFAULTS: &[&str] = &["main", "master"];
@@ -25,9 +25,12 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         Action::Read(target) => vec![secret_read(scene.home, target)],
         Action::Run { command, effects } => {
             if let Some(name) = loosening(effects) {
-                verdict.ask(format!(
-                    "guard: `archhook {name}` changes what archhook enforces, so only a person may approve it."
-                ));
+                verdict.ask(
+                    Subject::new("guard-command").naming(format!("archhook {name}")),
+                    format!(
+                        "guard: `archhook {name}` changes what archhook enforces, so only a person may approve it."
+                    ),
+                );
             }
             let secret = effects.reads.iter().find_map(|file| secret_read(scene.home, file));
             let glob = verdict.contain("shell_globs", |_| unquoted_glob(command, effects, policy));
@@ -41,11 +44,17 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
 fn force_push(effects: &Effects, guard: &Guard) -> Option<Refusal> {
     let may_lease = guard.force_push.allow_with_lease;
     let is_allowed = |push: &ForcePush| match push {
-        ForcePush::Forced => false,
+        ForcePush::Forced | ForcePush::Deletion => false,
         ForcePush::WithLease { dir, branches } => may_lease && spares_default_branch(dir, branches),
     };
     let lease = if may_lease { " --force-with-lease is allowed, but not to the default branch." } else { "" };
-    (!effects.force_pushes.iter().all(is_allowed)).then(|| {
+    let refused: Vec<_> = effects.force_pushes.iter().filter(|push| !is_allowed(push)).collect();
+    (!refused.is_empty()).then(|| {
+        if refused.iter().all(|push| **push == ForcePush::Deletion) {
+            let reason = "guard: remote deletion blocked: the branch or tag may hold other people's commits.\n\
+                          Ask the person to delete it. Another spelling will not help.";
+            return Refusal::new("remote-deletion", reason);
+        }
         let reason = format!(
             "guard: force push blocked: it can destroy other people's commits on the remote.{lease}\n\
              Add a commit and push normally, or ask the person to do it. Another spelling will not help."
@@ -95,7 +104,7 @@ fn secret_read(project: &Project, target: &Path) -> Option<Refusal> {
         "guard: {file} is a secret (guard.secret_paths in {POLICY_FILE}), and no tool or command may read it. \
          Refer to its keys by name, or ask the person. Retrying will not help."
     );
-    Some(Refusal::new("secret-read", reason))
+    Some(Refusal::in_files("secret-read", [file], reason))
 }
 
 /// zsh ends a command whose glob matches nothing, as `--include=*.java` never does.
@@ -151,6 +160,8 @@ mod tests {
     #[test]
     fn a_command_is_refused_asked_about_or_passed() {
         assert!(judge("git status; git push -f").reasons()[0].contains("force push"));
+        assert!(!judge("git push origin --delete old").reasons()[0].contains("force"));
+        assert!(judge("git push origin :old +new").reasons()[0].contains("force push"));
         assert!(judge("archhook baseline --grow").questions[0].contains("archhook baseline"));
         assert_eq!(judge("git push; cat pom.xml; archhook init --dry-run"), Verdict::default());
     }

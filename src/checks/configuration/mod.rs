@@ -1,7 +1,7 @@
 //! While the policy or the rules cannot be read, nothing is written but their repair.
 
 use super::Scene;
-use crate::report::{Refusal, Verdict, words};
+use crate::report::{Refusal, Subject, Verdict, words};
 use crate::workspace::path;
 
 const MOST_FAULTS_SHOWN: usize = 3;
@@ -18,13 +18,16 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         let listed = words::lines(&faults, MOST_FAULTS_SHOWN);
         let file = project.root.guard_file_at(&change.target).filter(|_| !faults.is_empty()).unwrap_or(&change.path);
         if faults.iter().any(|fault| path::is_same(&fault.path, file)) {
-            verdict.ask(format!("archhook cannot read this file, and only a person may approve its repair:\n{listed}"));
+            verdict.ask(
+                Subject::new("policy-unreadable").in_file(file),
+                format!("archhook cannot read this file, and only a person may approve its repair:\n{listed}"),
+            );
         } else if !faults.is_empty() {
             let reason = format!(
                 "archhook cannot read its own configuration, so it refuses every write:\n{listed}\n\
                  Retrying will not help. Repair that file first (the person will be asked), or tell the person."
             );
-            verdict.refuse(Refusal::new("policy-unreadable", reason));
+            verdict.refuse(Refusal::in_files("policy-unreadable", [&change.path], reason));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::change::{Change, Origin, Way};
-use crate::report::{Grant, Refusal, Verdict};
+use crate::report::{Grant, Refusal, Subject, Verdict};
 use crate::source::exemptions::{self, Exemption, MARK};
 use crate::source::is_source;
 
@@ -15,9 +15,10 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         }
         for Added { line, covered_line, grant } in added(change, text) {
             let place = format!("{}:{line}", change.path);
+            let subject = Subject { line: Some(line), ..Subject::new("exemption").in_file(&change.path) };
             if scene.is_proposed() {
                 let code = text.lines().nth(covered_line - 1).unwrap_or_default();
-                verdict.ask(question(&place, code, &grant.reason));
+                verdict.ask(subject, question(&place, code, &grant.reason));
                 verdict.grants.push(grant);
             } else {
                 let reason = format!(
@@ -26,7 +27,7 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
                     grant.reason
                 );
                 let undo = change.undoing(|origin| !is_asked_about(origin)).into_iter().collect();
-                verdict.refuse(Refusal { undo, unless: Some(grant), ..Refusal::new("exemption", reason) });
+                verdict.refuse(Refusal { undo, unless: Some(grant), ..Refusal::about([subject], reason) });
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{MOST_SHOWN, Scene};
 use crate::change::{Change, Way};
-use crate::report::{Refusal, Verdict, words};
+use crate::report::{Refusal, Subject, Verdict, words};
 use crate::workspace::{POLICY_FILE, env, path};
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
@@ -14,9 +14,13 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
 }
 
 fn judge_proposed(scene: &Scene<'_>, change: &Change, verdict: &mut Verdict) {
-    let controls_guard = || controls_guard(scene, change).then_some("the guard's state, or the user's settings file,");
-    if let Some(file) = scene.project.root.guard_file_at(&change.target).or_else(controls_guard) {
-        verdict.ask(format!("guard: {file} decides what archhook enforces, so only a person may approve this change."));
+    let controls_guard =
+        || controls_guard(scene, change).then(|| "the guard's state, or the user's settings file,".into());
+    if let Some(file) = scene.project.guard_file_at(&change.target).or_else(controls_guard) {
+        verdict.ask(
+            Subject::new("guard-file").in_file(&change.path),
+            format!("guard: {file} decides what archhook enforces, so only a person may approve this change."),
+        );
     }
     if scene.project.is_persons_file(&change.path) {
         let reason = format!(
@@ -24,7 +28,7 @@ fn judge_proposed(scene: &Scene<'_>, change: &Change, verdict: &mut Verdict) {
              retrying will not help.",
             change.path
         );
-        verdict.refuse(Refusal::new("project-config", reason));
+        verdict.refuse(Refusal::in_files("project-config", [&change.path], reason));
     }
 }
 
@@ -36,7 +40,7 @@ fn controls_guard(scene: &Scene<'_>, Change { target, .. }: &Change) -> bool {
 
 fn judge_swept(scene: &Scene<'_>, verdict: &mut Verdict) {
     let (mut changed, mut undo) = (Vec::new(), Vec::new());
-    for change in scene.changes.iter().filter(|change| scene.project.root.guard_file_at(&change.target).is_some()) {
+    for change in scene.changes.iter().filter(|change| scene.project.guard_file_at(&change.target).is_some()) {
         // The person was asked about a write that was announced.
         if let Some(unapproved) = change.undoing(|origin| !matches!(origin.way, Way::Tool | Way::Command)) {
             verdict.tell_once(format!("archhook: {} changed in this turn without an approval.", change.path));
@@ -47,7 +51,7 @@ fn judge_swept(scene: &Scene<'_>, verdict: &mut Verdict) {
     if !changed.is_empty() {
         let listed = words::lines(&changed, MOST_SHOWN);
         let reason = format!("guard: only a person may change these files{}:\n{listed}", scene.place());
-        verdict.refuse(Refusal { undo, ..Refusal::new("guard-file", reason) });
+        verdict.refuse(Refusal { undo, ..Refusal::in_files("guard-file", changed.iter().map(|it| &it.path), reason) });
     }
 }
 

@@ -20,6 +20,7 @@ checks! {
     REPEATED_KEY: "key-repeated", Warning, "A key is set twice, and only the last counts.";
     NEAR_MISS: "key-near-miss", Error, "A key is a misspelling of a real one, or another kind of file's name for it.";
     UNKNOWN_KEY: "key-unknown", Warning, "Claude Code ignores this key.";
+    NOT_PERSONAL: "key-not-personal", Warning, "`archhook.local.json` does not take this key.";
     KEY_MISSING: "key-missing", Error, "A key that Claude Code needs is missing.";
     WRONG_VALUE: "value-wrong", Error, "A value has the wrong type, or is a misspelling of a real one.";
     UNKNOWN_VALUE: "value-unknown", Warning,

@@ -5,14 +5,16 @@ use std::collections::{HashMap, HashSet};
 use regex_lite::Regex;
 use serde_json::Value as Json;
 
-use super::checks::{BAD_GLOB, BAD_PATTERN, CLASS, HOUSE_RULE, NEAR_MISS};
+use super::checks::{BAD_GLOB, BAD_PATTERN, CLASS, HOUSE_RULE, NEAR_MISS, NOT_PERSONAL};
 use super::sheet::Sheet;
 use super::spelling::{nearest, suggestion};
 use super::{body, json, secrets};
 use crate::claude::frontmatter::tree::{Entry, Node};
 use crate::policy::instructions::{Migrations, Source};
 use crate::policy::{self, Classes, Policy, schema_of};
+use crate::project::personal;
 use crate::report::Position;
+use crate::workspace::LOCAL_FILE;
 use crate::workspace::glob::Glob;
 
 const GLOB_KEYS: [&str; 7] =
@@ -27,6 +29,11 @@ pub fn check(sheet: &mut Sheet<'_>, text: &str) {
     };
     let Some(file) = json::parse_object(sheet, text) else { return };
     let schema = schema_of::<Policy>();
+    for entry in file.entries().iter().filter(|entry| !json::is_comment(&entry.key)) {
+        if let Some(message) = personal::refusal_of(&entry.key).filter(|_| sheet.file == LOCAL_FILE) {
+            sheet.add(&NOT_PERSONAL, entry.position, message);
+        }
+    }
     walk(sheet, &file, &schema, &schema["definitions"]);
     for (key, classes) in [("skill_classes", &policy.skill_classes), ("agent_classes", &policy.agent_classes)] {
         if let Some(node) = file.get(key).and_then(|block| block.get("classes")) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Action, Scene};
 use crate::claude::frontmatter;
 use crate::policy::{Member, Phase, Policy};
-use crate::report::{Refusal, Verdict};
+use crate::report::{Refusal, Subject, Verdict};
 use crate::workspace::{Root, glob, text};
 
 const SKILLS_DIR: &str = ".claude/skills";
@@ -40,11 +40,11 @@ fn refusal(name: &str, phase: &Phase, root: &Root, policy: &Policy) -> Option<Re
              calling it through another skill, will not help.",
             skill.name, skill.class_name
         );
-        return Some(Refusal::new("design-run", reason));
+        return Some(Refusal::about([Subject::new("design-run").naming(name)], reason));
     }
     (is_prompt_only(name, root, policy) && phase.typed.as_deref() != Some(name)).then(|| {
         let reason = format!("guard: only a person may start /{name}. Ask them to type it; retrying will not help.");
-        Refusal::new("prompt-only", reason)
+        Refusal::about([Subject::new("prompt-only").naming(name)], reason)
     })
 }
 

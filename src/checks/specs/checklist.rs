@@ -22,7 +22,7 @@ pub fn at_approval(file: &str, before: Option<&str>, after: &str, policy: &Polic
              Correct the checklist while the spec is a draft, then approve it.",
             faults.join("\n")
         );
-        Refusal::new("spec-checklist", reason)
+        Refusal::in_files("spec-checklist", [file], reason)
     }))
 }
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::Scene;
 use crate::change::{Change, Content, Way};
-use crate::report::{Refusal, Verdict};
+use crate::report::{Refusal, Subject, Verdict};
 use crate::workspace::text;
 use spec::{InUseCase, Steps};
 
@@ -63,7 +63,11 @@ fn judge(scene: &Scene<'_>, change: &Change, place: &InUseCase<'_>, frozen: Opti
     };
     let undo = change.undoing(|origin| origin.way != Way::Tool).into_iter().collect();
     let brief = format!("{change}, though its spec is {status}");
-    Ok((!is_legal).then(|| Refusal { undo, ..place.refusal(status, guard).in_brief(brief) }))
+    Ok((!is_legal).then(|| Refusal {
+        undo,
+        subjects: vec![Subject::new("frozen-spec").in_file(&change.path)],
+        ..place.refusal(status, guard).in_brief(brief)
+    }))
 }
 
 /// The status that froze the folder before its `changed` specs were.

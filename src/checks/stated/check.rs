@@ -78,17 +78,13 @@ fn refusal(scene: &Scene<'_>, sources: &[&Change], index: &Index, stated: &State
 
 /// Each rule once, with the lines that break it.
 fn reasons(stated: &Stated, added: &[Violation]) -> String {
-    let mut by_rule = BTreeMap::<(usize, &str), Vec<String>>::new();
-    for Violation { rule, path, line, what, says, .. } in added {
-        by_rule.entry((*rule, says)).or_default().push(format!("  {path}:{line}: {what}"));
-    }
-    let block = |((rule, says), lines): (&(usize, &str), &Vec<String>)| {
-        format!("{}\n{}", survey::statement(&stated.rules[*rule], says), words::lines(lines, MOST_SHOWN / 2))
+    let line = |Violation { rule, path, line, what, says, .. }: &Violation| {
+        (survey::statement(&stated.rules[*rule], says), format!("{path}:{line}: {what}"))
     };
     let advice = if added.iter().all(|it| stated.rules[it.rule].source == Source::Modulith) {
         "Use what the other module exposes, or an event. If the modules should change, ask the person."
     } else {
         "Change the code so that the rule holds, and do not weaken its test. If the rule is wrong, tell the person."
     };
-    format!("{}\n{advice}", words::lines(&by_rule.iter().map(block).collect::<Vec<_>>(), MOST_SHOWN / 2))
+    format!("{}\n{advice}", words::grouped(added.iter().map(line), MOST_SHOWN))
 }

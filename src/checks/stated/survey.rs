@@ -107,7 +107,9 @@ pub(super) fn finding(stated: &Stated, violation: &Violation) -> Finding {
     let rule = &stated.rules[violation.rule];
     let check = if rule.source == Source::Archunit { &ARCHUNIT } else { &MODULITH };
     let message = format!("{} goes against {}", violation.what, statement(rule, &violation.says));
-    check.at(&violation.path, Position::line(violation.line as usize), message).under(&rule.name)
+    check
+        .at(&violation.path, Position::line(violation.line as usize), message)
+        .under(&rule.name, &violation.what.replace('`', ""))
 }
 
 /// `says` is the part of it that is broken, if it has several.

@@ -25,9 +25,10 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         }
     }
     for (territory, files) in strays {
-        let (names, changes): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+        let (names, changes): (Vec<_>, Vec<&Change>) = files.into_iter().unzip();
         verdict.refuse(if scene.is_proposed() {
-            refusal(territory, &names, scene.home.policy_in_force())
+            let (rule, paths) = (format!("territory: {}", territory.class), changes.iter().map(|it| &it.path));
+            Refusal::in_files(&rule, paths, reason(territory, &names, scene.home.policy_in_force()))
         } else {
             stray_changes(territory, &changes, scene)
         });
@@ -35,7 +36,7 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
 }
 
 /// `files` are relative to the root, or absolute outside it.
-fn refusal(territory: &Territory, files: &[String], policy: &Policy) -> Refusal {
+fn reason(territory: &Territory, files: &[String], policy: &Policy) -> String {
     let what = match files {
         [file] => format!("{file} is outside its territory."),
         _ => format!("each of these is outside its territory:\n{}", words::lines(files, MOST_SHOWN)),
@@ -50,13 +51,12 @@ fn refusal(territory: &Territory, files: &[String], policy: &Policy) -> Refusal 
     } else {
         format!("That change belongs to {}: describe it in your own files or your answer instead.", owners.join(" or "))
     };
-    let reason = format!(
+    format!(
         "guard: {territory} cannot write this: {what}\n{}\n{instead}\nRetrying, or writing it another way, will not \
          help. Only the person can widen {} in {POLICY_FILE}.",
         territory.allowance(),
         territory.key()
-    );
-    Refusal::new(format!("territory: {}", territory.class), reason)
+    )
 }
 
 fn stray_changes(territory: &Territory, changes: &[&Change], scene: &Scene<'_>) -> Refusal {
@@ -66,8 +66,8 @@ fn stray_changes(territory: &Territory, changes: &[&Change], scene: &Scene<'_>) 
         scene.place(),
         territory.allowance()
     );
-    let mut refusal =
-        Refusal::new("stray-write", reason).in_brief(format!("Outside the territory of {territory}:\n{listed}"));
+    let mut refusal = Refusal::in_files("stray-write", changes.iter().map(|it| &it.path), reason)
+        .in_brief(format!("Outside the territory of {territory}:\n{listed}"));
     for change in changes {
         refusal.undo.extend(change.undoing(|origin| origin.territory.as_ref() == Some(territory)));
     }

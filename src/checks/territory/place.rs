@@ -30,7 +30,7 @@ fn is_no_ones(scene: &Scene<'_>, root: &Root, file: &str) -> bool {
         ignored::is_untracked_output(root, file)
     } else {
         // Build output is not among the swept changes at all.
-        scene.home.is_sweep_exempt(file) || scene.project.root.guard_file_at(&root.dir.join(file)).is_some()
+        scene.home.is_sweep_exempt(file) || scene.project.guard_file_at(&root.dir.join(file)).is_some()
     };
     is_exempt || glob::list_covers(CLIENT_NOTES_IN_PROJECT, file) || is_plan(root, file)
 }

@@ -8,14 +8,8 @@ use crate::shell::text::known;
 use crate::shell::{ForcePush, How};
 
 /// Each with the shortest beginning that git takes for it.
-const OVERWRITING: [(&str, &str); 6] = [
-    ("--force", "--force"),
-    ("-f", "-f"),
-    ("--mirror", "--m"),
-    ("--delete", "--de"),
-    ("-d", "-d"),
-    ("--prune", "--pru"),
-];
+const OVERWRITING: [(&str, &str); 3] = [("--force", "--force"), ("-f", "-f"), ("--mirror", "--m")];
+const DELETING: [(&str, &str); 3] = [("--delete", "--de"), ("-d", "-d"), ("--prune", "--pru")];
 const WITH_LEASE: (&str, &str) = ("--force-with-lease", "--force-w");
 
 impl Shell<'_> {
@@ -68,11 +62,9 @@ impl Shell<'_> {
         }
         let refspecs = call.operands.get(1..).unwrap_or_default();
         let added_prefix = added.refspec_prefix.as_deref().filter(|prefix| !prefix.is_empty()).unwrap_or("+");
-        let overwrites = |refspec: &&str| {
-            refspec.starts_with('+')
-                || refspec.starts_with(added_prefix)
-                || (refspec.starts_with(':') && refspec.len() > 1)
-        };
+        let overwrites = |refspec: &&str| refspec.starts_with('+') || refspec.starts_with(added_prefix);
+        let deletes = call.options.iter().any(|(name, _)| DELETING.into_iter().any(|option| spells(name, option)))
+            || call.operands.iter().any(|refspec| refspec.starts_with(':') && refspec.len() > 1);
         // These take in the default branch.
         let is_wide =
             call.has_any(&["--all", "--branches"]) || refspecs.iter().any(|spec| *spec == ":" || spec.contains('*'));
@@ -80,6 +72,7 @@ impl Shell<'_> {
         let dir = call.dir().and_then(|dir| self.world.disk.resolve(dir));
         let push = match dir.filter(|_| !is_wide && !is_unknown) {
             _ if is_forced || call.operands.iter().any(overwrites) => Some(ForcePush::Forced),
+            _ if deletes => Some(ForcePush::Deletion),
             _ if !has_lease => None,
             Some(dir) => {
                 Some(ForcePush::WithLease { dir, branches: refspecs.iter().filter_map(|spec| branch(spec)).collect() })

@@ -39,9 +39,6 @@ fn a_force_push_is_seen_in_every_spelling() {
         "git -C . push origin +main",
         "git -c a=b --no-pager push origin +HEAD:main",
         "git push --mirror",
-        "git push origin --delete x",
-        "git push -d o x",
-        "git push origin :x",
         "git push --mirr",
         "env A=1 /usr/bin/git push -f \"$R\" $B",
         "F=--force; git push $F",
@@ -54,6 +51,9 @@ fn a_force_push_is_seen_in_every_spelling() {
         "git push origin +refs/heads/*:refs/heads/*",
     ] {
         assert_eq!(project.effects(command).force_pushes, [ForcePush::Forced], "{command}");
+    }
+    for command in ["git push origin --delete x", "git push -d o x", "git push origin :x"] {
+        assert_eq!(project.effects(command).force_pushes, [ForcePush::Deletion], "{command}");
     }
     for command in [
         "git push origin main\nrm -f out.txt",

@@ -31,10 +31,15 @@ impl Report {
             let faults: Vec<_> = faults.into_iter().map(|fault| label::GATE.error(POLICY_FILE, fault)).collect();
             lines.extend((!faults.is_empty()).then(|| Line::of(&label::GATE, faults, "")));
         }
-        gating.extend(also);
+        // Listing a service asks for it.
+        gating.extend(also.into_iter().chain([&label::SERVICES]));
         let place = |line: &Line| label::ALL.iter().position(|label| *label == line.label);
         lines.sort_by_key(|line| (line.status.min(Status::Ok), place(line)));
         Self { lines, gating }
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.lines.iter().any(|line| *line.label == label::PAUSE)
     }
 
     pub fn gates(&self, line: &Line) -> bool {

@@ -32,6 +32,8 @@ pub static VIOLATIONS: Label = gating("Boundary violations", "doctor-violations"
 pub static STATED: Label =
     label("Team rules", "doctor-team-rules", "ArchUnit or Spring Modulith is not followed as it could be.");
 pub static WEAKENED: Label = label("Weakened", "doctor-weakened", "This branch enforces less than its base.");
+pub static SERVICES: Label = gating("Services", "doctor-services", "A service of the monorepo is not guarded.");
+pub static PAUSE: Label = label("Pause", "doctor-pause", "The hooks are paused in this checkout.");
 pub static MAP: Label = label("Boundary map", "doctor-boundary-map", "The rules lack some of their blueprint's.");
 pub static SCHEMA: Label = gating("Schema", "doctor-schema", "The instruction files could not be checked.");
 pub static MCP: Label = gating("MCP", "doctor-mcp", ".mcp.json could not be checked.");
@@ -55,10 +57,12 @@ pub static HEAD: Label = label("git HEAD", "doctor-git", "The sweep needs a git 
 pub static JAVA: Label = label("Java", "doctor-java", "No JDK was found, or it is too old for the build.");
 pub static ROOT: Label = label("Project root", "doctor-root", "The folder that was examined.");
 
-pub static ALL: [&Label; 27] = [
+pub static ALL: [&Label; 29] = [
     &GATE,
     &HOOKS,
     &VERSION,
+    &PAUSE,
+    &SERVICES,
     &BOUNDARIES,
     &VIOLATIONS,
     &STATED,

@@ -9,6 +9,7 @@ mod proof;
 mod references;
 mod rules;
 mod sensors;
+mod services;
 mod sources;
 mod weaker;
 
@@ -19,6 +20,8 @@ pub use line::{Line, Status};
 
 use crate::policy::Policy;
 use crate::project::Project;
+use crate::report::words;
+use crate::state::pause;
 use sources::Sources;
 
 /// With `base`, a commit, it also says what has become weaker since.
@@ -27,15 +30,18 @@ pub fn examine(project: &Project, base: Option<&str>) -> Result<Report> {
     let policy = project.policy().unwrap_or(&defaults);
     let (weaker, gates) = base.map(|base| weaker::line(project, policy, base)).transpose()?.unzip();
     // The probes mostly wait for processes, and the scans for the disk.
-    let (client, tree) = rayon::join(|| of_client(project), || of_tree(project, policy));
-    let mut lines: Vec<Line> = client.into_iter().chain(tree).chain(weaker).collect();
+    let ((client, services), tree) =
+        rayon::join(|| (of_client(project), services::lines(project, base)), || of_tree(project, policy));
+    let mut lines: Vec<Line> = client.into_iter().chain(tree).chain(weaker).chain(services?).collect();
+    let paused = |left| Line::note(&label::PAUSE, format!("for another {}, for you alone", words::duration(left)));
+    lines.extend(pause::time_left(&project.root).map(paused));
     lines.extend(machine::lines(project, policy));
     Ok(Report::new(lines, policy, (gates == Some(true)).then_some(&label::WEAKENED)))
 }
 
 fn of_client(project: &Project) -> Vec<Line> {
     let sources = Sources::load(&project.root);
-    let proof = proof::run(project, &sources);
+    let proof = proof::run(project, &project.root, &sources);
     vec![hooks::line(project, &sources, &proof), hooks::version(project, &proof.versions)]
 }
 

@@ -41,8 +41,9 @@ struct Shot {
 
 type Handler<'a> = (&'a Source, &'a Registered);
 
-pub fn run(project: &Project, sources: &Sources) -> Proof {
-    let (root, mut proof) = (&project.root, Proof::default());
+/// `root` is where the client starts.
+pub fn run(project: &Project, root: &Root, sources: &Sources) -> Proof {
+    let mut proof = Proof::default();
     let handlers: Vec<_> = sources.ours().collect();
     proof.ask_at_stop(root, &handlers);
     if !proof.faults.is_empty() || handlers.is_empty() {
@@ -114,7 +115,7 @@ impl Proof {
     }
 }
 
-fn shots(project: &Project) -> Vec<Shot> {
+fn shots<'a>(project: &'a Project) -> Vec<Shot> {
     let root = &project.root;
     let shot = |what, tool, sample: Sample, phase: &[&str], refusal: Option<&str>| Shot {
         what,
@@ -123,7 +124,8 @@ fn shots(project: &Project) -> Vec<Shot> {
         refusal: refusal.map(str::to_owned),
     };
     let mut shots = Vec::new();
-    if let Some(write) = project.rules().ok().and_then(|rules| forbidden_write(root, rules)) {
+    let forbidden = |(_, it): (_, &'a Project)| Some((&it.root, forbidden_write(&it.root, it.rules().ok()?)?));
+    if let Some((root, write)) = project.with_own_services().find_map(forbidden) {
         let sample = |content: &str| Sample::write(&root.dir, &write.file, content);
         shots.push(shot("a forbidden import", "Write", sample(&write.content), &[], Some(&write.name)));
         shots.push(shot("a clean write", "Write", sample(&write.clean_write().content), &[], None));

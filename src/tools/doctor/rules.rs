@@ -64,7 +64,12 @@ pub fn none_written(project: &Project) -> Option<Finding> {
 
 fn reach(project: &Project, rules: &Rules, files: &[String]) -> Line {
     if rules.is_empty() {
-        return Line::of(&BOUNDARIES, Vec::new(), "the team's own rules alone");
+        let text = if project.own_services().next().is_some() {
+            "each service has its own"
+        } else {
+            "the team's own rules alone"
+        };
+        return Line::of(&BOUNDARIES, Vec::new(), text);
     }
     let coverage = scan::coverage(&project.root, rules, files);
     let mut findings: Vec<Finding> = coverage.iter().filter_map(scan::Coverage::warning).collect();

@@ -15,7 +15,7 @@ use crate::checks::{exemptions, stated};
 use crate::policy::{self, Policy, weakening};
 use crate::project::Project;
 use crate::report::{Finding, Position, words};
-use crate::workspace::{BASELINE_FILE, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, text};
+use crate::workspace::{BASELINE_FILE, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, path, text};
 
 struct Comparison<'a> {
     project: &'a Project,
@@ -36,6 +36,8 @@ pub fn line(project: &Project, policy: &Policy, base: &str) -> Result<(Line, boo
         comparison.baseline();
         comparison.nested_projects();
     }
+    // A service is compared on its own line.
+    comparison.changes.retain(|it| !project.own_services().any(|(folder, _)| path::is_within(&it.path, folder)));
     comparison.sources()?;
     let gates = [&earlier, policy].iter().any(|policy| gate::labels(policy).contains(&&WEAKENED));
     let finding = |(file, line, message): (String, usize, String)| {

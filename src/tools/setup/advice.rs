@@ -28,14 +28,10 @@ pub fn add(setup: &mut Setup, project: &Project) {
     if root.checkout.is_some() && is_ignored().is_ok_and(|done| done.status.success()) {
         setup.warnings.push(format!("Git ignores {SETTINGS_FILE}, so your teammates will not get the hooks."));
     }
-    if !root.prefix().is_empty() {
-        setup.notes.push(format!("Start Claude Code in {}: it loads these hooks only there.", root.dir.display()));
-    }
-    setup.notes.extend(stop_command(project));
     setup.notes.extend(territories(project));
 }
 
-fn stop_command(project: &Project) -> Option<String> {
+pub fn stop_command(project: &Project) -> Option<String> {
     let build = build::describe(project).filter(|build| build.runs_at_stop)?;
     let choice = if build.both_exist {
         format!("There is a Maven and a Gradle build; build.tool in {POLICY_FILE} chooses {}.\n", build.tool.id())

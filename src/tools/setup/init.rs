@@ -4,22 +4,22 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::{Value, json};
 
 use super::probe::{self, SampleWrite};
-use super::{Plan, advice, editor, migration, rules};
+use super::{Plan, advice, editor, ignores, migration, rules, services};
 use crate::build;
 use crate::claude::registration::{self, Registration};
 use crate::policy::Version;
 use crate::project::Project;
 use crate::report::words;
+use crate::tools::graph::Progress;
 use crate::workspace::{
-    Checkout, LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, Root, SETTINGS_FILE, env, git, path, store, text,
+    Checkout, LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, RULES_FILE, Root, SETTINGS_FILE, env, path,
 };
 
 const PROGRAM: &str = "archhook";
-const IGNORE_FILE: &str = ".claude/.gitignore";
 const ROOT_MARKERS: [&str; 6] =
     [".claude", "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
 
@@ -41,6 +41,8 @@ pub struct Setup {
     pub warnings: Vec<String>,
     /// What the proof runs: the registered command, or this binary if that is not installed yet.
     program: String,
+    /// The root-relative folders of the services.
+    services: Vec<String>,
 }
 
 /// The folder that a person in `cwd` means: the nearest one of the checkout that looks like a project's top.
@@ -48,11 +50,59 @@ pub fn project_root(cwd: &Path) -> Root {
     let cwd = path::resolve(cwd);
     let top = Checkout::all_holding(&cwd).next().map_or_else(|| cwd.clone(), |checkout| checkout.top);
     let mut inside = cwd.ancestors().take_while(|dir| dir.starts_with(&top));
-    Root::at(inside.find(|dir| ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())).unwrap_or(&cwd))
+    let root = Root::at(inside.find(|dir| ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())).unwrap_or(&cwd));
+    // Rules of its own would take a service out of those that it shares.
+    let shares = |above: &Root| Project::new(above.clone()).services().iter().any(|(_, it)| it.root.dir == root.dir);
+    Root::holding(&root.dir, None).filter(shares).unwrap_or(root)
 }
 
 /// Reads the project and writes nothing.
-pub fn prepare(root: &Root, options: &Options, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Setup> {
+pub fn prepare(root: &Root, options: &Options, progress: Progress<'_>) -> Result<Setup> {
+    let found = services::find(root)?;
+    let has_rules = root.dir.join(RULES_FILE).exists();
+    // Rules that the top has already go on holding for all.
+    let are_apart = found.are_builds && found.folders.len() > 1 && !has_rules;
+    let mut folders: Vec<String> = Project::new(root.clone()).services().iter().map(|it| it.0.clone()).collect();
+    let listed = folders.len();
+    for folder in found.folders {
+        folders.extend((!folders.contains(&folder)).then_some(folder));
+    }
+    let roots = folders.iter().map(|folder| (folder, Root::at(&root.dir.join(folder)))).filter(|it| it.1.dir.is_dir());
+    let services: Vec<_> = roots.map(|(folder, root)| (folder, are_apart || root.is_set_up(), root)).collect();
+    let is_only_top = !has_rules && !services.is_empty() && services.iter().all(|(_, is_project, _)| *is_project);
+
+    let mut setup = for_project(root, options, (!is_only_top).then_some(progress))?;
+    for (folder, is_project, service) in &services {
+        let inner =
+            if *is_project { for_project(service, options, Some(progress)) } else { for_start(service, options) };
+        setup.absorb(folder, inner.with_context(|| format!("in {folder}"))?);
+    }
+    if folders.len() > listed {
+        setup.edit_policy(|policy| match policy.get("services") {
+            Some(list) => list.set_value(registration::cst_input(&json!(folders))),
+            None => _ = policy.append("services", registration::cst_input(&json!(folders))),
+        })?;
+    }
+    if !services.is_empty() {
+        setup.notes.push(format!("Claude Code is guarded if it starts here, or in {}.", setup.services.join(", ")));
+    } else if !root.prefix().is_empty() {
+        let hint = "To guard a start at the top of the repository too, run `archhook init` there";
+        setup
+            .notes
+            .push(format!("Start Claude Code in {}: it loads these hooks only there. {hint}.", root.dir.display()));
+    }
+    Ok(setup)
+}
+
+/// A folder that needs nothing but the registrations.
+fn for_start(root: &Root, options: &Options) -> Result<Setup> {
+    let mut setup = Setup::new(root, options)?;
+    setup.register(options)?;
+    Ok(setup)
+}
+
+/// Without `progress`, the project has no code of its own, and gets no rules.
+fn for_project(root: &Root, options: &Options, progress: Option<Progress<'_>>) -> Result<Setup> {
     if env::client_dir().is_some_and(|client| path::resolve(&client) == root.dir.join(".claude")) {
         bail!("{} holds your personal Claude Code settings: run this in a project", root.dir.display());
     }
@@ -60,42 +110,22 @@ pub fn prepare(root: &Root, options: &Options, progress: &(dyn Fn(usize, usize) 
     let (Ok(policy), Ok(_)) = (project.policy(), project.rules()) else {
         bail!("repair this first; nothing was changed:\n{}", words::lines(&project.faults(), 10));
     };
-    let own_path = std::env::current_exe().context("this binary's path is unknown")?.to_string_lossy().into_owned();
-    let command = if options.local { own_path.clone() } else { PROGRAM.to_owned() };
-    let is_installed = options.local || which::which(PROGRAM).is_ok();
-    let mut setup = Setup {
-        plan: Plan::new(root),
-        summary: String::new(),
-        notes: Vec::new(),
-        warnings: Vec::new(),
-        program: if is_installed { command.clone() } else { own_path },
-    };
-    if !is_installed {
-        setup.warnings.push(advice::not_on_path(&setup.program, options.fail_closed));
+    let mut setup = Setup::new(root, options)?;
+    if let Some(progress) = progress {
+        rules::choose(&mut setup, options, policy, progress)?;
+        setup.notes.extend(advice::stop_command(&project));
     }
-    rules::choose(&mut setup, options, policy, progress)?;
     if !root.dir.join(POLICY_FILE).exists() {
         setup.plan.set(POLICY_FILE, Some(new_policy(root)))?;
     }
-    if let Some(build) = build::describe(&project).filter(|build| build.both_exist) {
+    if let Some(build) = build::describe(&project).filter(|build| build.both_exist && progress.is_some()) {
         setup.state_in_policy("build", "tool", &build.tool.id().into())?;
     }
     if !options.local {
-        ignore_for_every_clone(&mut setup.plan)?;
+        ignores::for_every_clone(&mut setup.plan)?;
     }
     // The settings come last: an open session reloads them at once, and must find the rules in place.
-    let file = if options.local { LOCAL_SETTINGS_FILE } else { SETTINGS_FILE };
-    let stop_seconds = migration::from_nerviz(&mut setup, options.local)?;
-    let settings = setup.plan.read(file)?.unwrap_or_default();
-    let wanted = Registration { command, fail_closed: options.fail_closed, stop_seconds };
-    let registered = registration::register(&settings, &wanted)
-        .with_context(|| format!("{file} cannot be edited, so nothing was changed"))?;
-    for line in registration::lookalikes(&registered) {
-        if line.split_whitespace().any(|word| word == "hook") {
-            setup.warnings.push(format!("Left `{line}` in {file}. If it runs archhook, remove it, or all runs twice."));
-        }
-    }
-    setup.plan.set(file, Some(registered))?;
+    setup.register(options)?;
     advice::add(&mut setup, &project);
     Ok(setup)
 }
@@ -109,19 +139,68 @@ fn new_policy(root: &Root) -> String {
     format!("{policy:#}\n")
 }
 
+fn own_path() -> Result<String> {
+    Ok(std::env::current_exe().context("this binary's path is unknown")?.to_string_lossy().into_owned())
+}
+
+fn command(options: &Options) -> Result<String> {
+    if options.local { own_path() } else { Ok(PROGRAM.to_owned()) }
+}
+
 impl Setup {
-    /// Whether it did: a key that the policy already has is the team's choice.
-    pub(super) fn state_in_policy(&mut self, block: &str, key: &str, value: &Value) -> Result<bool> {
+    fn new(root: &Root, options: &Options) -> Result<Self> {
+        let is_installed = options.local || which::which(PROGRAM).is_ok();
+        let program = if is_installed { command(options)? } else { own_path()? };
+        let warnings =
+            (!is_installed).then(|| advice::not_on_path(&program, options.fail_closed)).into_iter().collect();
+        let (summary, notes, services) = Default::default();
+        Ok(Self { plan: Plan::new(root), summary, notes, warnings, program, services })
+    }
+
+    fn register(&mut self, options: &Options) -> Result<()> {
+        let file = if options.local { LOCAL_SETTINGS_FILE } else { SETTINGS_FILE };
+        let stop_seconds = migration::from_nerviz(self, options.local)?;
+        let settings = self.plan.read(file)?.unwrap_or_default();
+        let wanted = Registration { command: command(options)?, fail_closed: options.fail_closed, stop_seconds };
+        let registered = registration::register(&settings, &wanted)
+            .with_context(|| format!("{file} cannot be edited, so nothing was changed"))?;
+        for line in registration::lookalikes(&registered) {
+            if line.split_whitespace().any(|word| word == "hook") {
+                self.warnings
+                    .push(format!("Left `{line}` in {file}. If it runs archhook, remove it, or all runs twice."));
+            }
+        }
+        self.plan.set(file, Some(registered))?;
+        Ok(())
+    }
+
+    fn absorb(&mut self, folder: &str, inner: Self) {
+        let placed = |text: &String| format!("{folder}: {text}");
+        self.plan.absorb(folder, inner.plan);
+        self.notes.extend(inner.notes.iter().map(placed));
+        self.warnings
+            .extend(inner.warnings.iter().filter(|it| !self.warnings.contains(it)).map(placed).collect::<Vec<_>>());
+        if !inner.summary.is_empty() {
+            self.summary += &format!("{folder}:\n{}\n\n", inner.summary.trim_end());
+        }
+        self.services.push(folder.to_owned());
+    }
+
+    fn edit_policy<T>(&mut self, edit: impl FnOnce(&CstObject) -> T) -> Result<T> {
         let policy = self.plan.read(POLICY_FILE)?.unwrap_or_default();
         let document = CstRootNode::parse(&policy, &ParseOptions::default())
             .with_context(|| format!("{POLICY_FILE} cannot be edited"))?;
-        let settings = document.object_value_or_set().object_value_or_set(block);
-        let is_new = settings.get(key).is_none();
-        if is_new {
-            settings.append(key, registration::cst_input(value));
-            self.plan.set(POLICY_FILE, Some(document.to_string()))?;
-        }
-        Ok(is_new)
+        let result = edit(&document.object_value_or_set());
+        self.plan.set(POLICY_FILE, Some(document.to_string()))?;
+        Ok(result)
+    }
+
+    /// Whether it did: a key that the policy already has is the team's choice.
+    pub(super) fn state_in_policy(&mut self, block: &str, key: &str, value: &Value) -> Result<bool> {
+        self.edit_policy(|policy| {
+            let settings = policy.object_value_or_set(block);
+            settings.get(key).is_none().then(|| settings.append(key, registration::cst_input(value))).is_some()
+        })
     }
 
     /// Returns the write that the hook was seen to refuse; `None` if the rules forbid nothing.
@@ -131,20 +210,31 @@ impl Setup {
         if let Err(cause) = editor::refresh_editor_schema(root) {
             self.warnings.push(format!("Editors cannot complete the policy: {cause:#}"));
         }
-        if let Err(cause) = ignore_personal_files(root) {
+        if let Err(cause) = ignores::for_this_clone(root) {
             self.warnings.push(format!("Add {LOCAL_SETTINGS_FILE} and {LOCAL_FILE} to .gitignore: {cause:#}"));
         }
         Ok(refused)
     }
 
+    /// From a start at the top, and from one in each service.
     fn prove(&self) -> Result<Option<SampleWrite>> {
-        let project = Project::new(self.plan.root.clone());
+        let top = Project::new(self.plan.root.clone());
+        let mut refused = self.prove_from(&top.root, &top)?;
+        for (_, service) in top.services().iter().filter(|(_, service)| service.root.dir.is_dir()) {
+            let project = if service.root.is_set_up() { service } else { &top };
+            self.prove_from(&service.root, project)?;
+            refused = refused.or(self.prove_from(&top.root, project)?);
+        }
+        Ok(refused)
+    }
+
+    fn prove_from(&self, start: &Root, project: &Project) -> Result<Option<SampleWrite>> {
         let (root, Ok(rules)) = (&project.root, project.rules()) else {
             bail!("the rules cannot be read:\n{}", words::lines(&project.faults(), 10));
         };
         let Some(write) = probe::forbidden_write(root, rules) else { return Ok(None) };
         let handler = json!({"command": self.program, "args": ["hook"]});
-        let verdict = probe::run_as_registered(root, &handler, &write.payload(root))?;
+        let verdict = probe::run_as_registered(start, &handler, &write.payload(root))?;
         if !verdict.reasons().iter().any(|reason| reason.contains(&write.name)) {
             let program = which::which(&self.program).unwrap_or_else(|_| self.program.clone().into());
             bail!(
@@ -155,43 +245,4 @@ impl Setup {
         }
         Ok(Some(write))
     }
-}
-
-/// In a list of its own, unless one of the team's has the file already.
-fn ignore_for_every_clone(plan: &mut Plan) -> Result<()> {
-    let Some(checkout) = &plan.root.checkout else { return Ok(()) };
-    let answer = git::run(&plan.root.dir, &["check-ignore", "-v", "--no-index", LOCAL_FILE], &[]);
-    let answer = answer.map(|done| String::from_utf8_lossy(&done.stdout).into_owned()).unwrap_or_default();
-    // As in `.gitignore:3:pattern`. A person's own lists have other names, or lie elsewhere.
-    let is_teams = answer.split_once(".gitignore:").is_some_and(|(folder, rest)| {
-        Path::new(folder).is_relative() && checkout.top.join(folder).is_dir() && !rest.contains(":!")
-    });
-    if !is_teams {
-        let (mut list, name) = (plan.read(IGNORE_FILE)?.unwrap_or_default(), LOCAL_FILE.trim_start_matches(".claude"));
-        let newline = if list.contains("\r\n") { "\r\n" } else { "\n" };
-        if !list.is_empty() && !list.ends_with('\n') {
-            list += newline;
-        }
-        if !list.lines().any(|line| line == name) {
-            plan.set(IGNORE_FILE, Some(format!("{list}{name}{newline}")))?;
-        }
-    }
-    Ok(())
-}
-
-/// What no list ignores yet goes in this clone's own.
-fn ignore_personal_files(root: &Root) -> Result<()> {
-    let Some(checkout) = &root.checkout else { return Ok(()) };
-    let list = checkout.common_dir.join("info/exclude");
-    for file in [LOCAL_SETTINGS_FILE, LOCAL_FILE] {
-        if git::run(&root.dir, &["check-ignore", "-q", "--no-index", file], &[])?.status.code() == Some(1) {
-            let mut patterns = text::read_bytes(&list)?.unwrap_or_default();
-            let line = format!("\n**/{file}\n");
-            if !text::decode(&patterns).contains(&line) {
-                patterns.pop_if(|last| *last == b'\n');
-                store::write(&list, &[&patterns, line.as_bytes()].concat())?;
-            }
-        }
-    }
-    Ok(())
 }

@@ -2,12 +2,14 @@
 
 mod advice;
 mod editor;
+mod ignores;
 mod init;
 mod migration;
 mod package;
 mod plan;
 pub mod probe;
 mod rules;
+pub mod services;
 mod uninstall;
 
 pub use editor::{reference as editor_schema_reference, refresh_editor_schema};

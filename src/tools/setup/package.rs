@@ -34,7 +34,7 @@ pub(super) fn is_main_source(file: &str) -> bool {
     is_jvm && source_set.is_none_or(|set| !set.to_lowercase().contains("test"))
 }
 
-fn declares_application(line: &str) -> bool {
+pub(super) fn declares_application(line: &str) -> bool {
     let code = line.split("//").next().unwrap_or_default().trim_start();
     let mut annotations = code.split('@').skip(1).filter_map(|rest| rest.split(['(', ' ', '\t']).next());
     !code.starts_with(['*', '/'])

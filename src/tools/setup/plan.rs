@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::state::approvals;
-use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE, store, text};
+use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE, path, store, text};
 
 const BOM: &str = "\u{feff}";
 
@@ -52,6 +52,12 @@ impl Plan {
             self.rewrites.push(Rewrite { file: file.to_owned(), before, after });
         }
         Ok(())
+    }
+
+    /// Takes in the plan of the project in `folder`.
+    pub fn absorb(&mut self, folder: &str, inner: Self) {
+        let from_here = |rewrite: Rewrite| Rewrite { file: path::join(folder, &rewrite.file), ..rewrite };
+        self.rewrites.extend(inner.rewrites.into_iter().map(from_here));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -121,14 +127,14 @@ impl Plan {
     }
 
     fn put(&self, file: &str, content: Option<&str>) -> io::Result<()> {
-        if [SETTINGS_FILE, LOCAL_SETTINGS_FILE].contains(&file) {
+        if [SETTINGS_FILE, LOCAL_SETTINGS_FILE].iter().any(|name| file.ends_with(name)) {
             // Without the approval, a session that is open keeps its old hooks until it ends: no reason to fail.
             approvals::approve_settings(&self.root, file, content.unwrap_or_default().as_bytes()).ok();
         }
-        let path = self.root.dir.join(file);
+        let target = self.root.dir.join(file);
         match content {
-            Some(content) => store::write(&path, content.as_bytes()),
-            None => std::fs::remove_file(path),
+            Some(content) => store::write(&target, content.as_bytes()),
+            None => std::fs::remove_file(target),
         }
     }
 }

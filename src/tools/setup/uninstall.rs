@@ -4,13 +4,17 @@ use anyhow::{Context, Result};
 
 use super::Plan;
 use crate::claude::registration;
-use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE};
+use crate::project::Project;
+use crate::workspace::{LOCAL_SETTINGS_FILE, Root, SETTINGS_FILE, path};
 
 /// Also gives a note on each hook of the person's that mentions archhook.
 pub fn uninstall(root: &Root) -> Result<(Plan, Vec<String>)> {
     let mut left = Vec::new();
     let mut plan = Plan::new(root);
-    for file in [SETTINGS_FILE, LOCAL_SETTINGS_FILE] {
+    let project = Project::new(root.clone());
+    let folders = [""].into_iter().chain(project.services().iter().map(|(folder, _)| folder.as_str()));
+    for file in folders.flat_map(|folder| [SETTINGS_FILE, LOCAL_SETTINGS_FILE].map(|name| path::join(folder, name))) {
+        let file = file.as_str();
         let Some(settings) = plan.read(file)? else { continue };
         let rest = registration::unregister(&settings)
             .with_context(|| format!("{file} cannot be edited, so nothing was changed"))?;

@@ -1,0 +1,107 @@
+//! The rules in force, in the few lines that an agent gets before it writes.
+
+use crate::checks::boundaries::{Rule, Rules};
+use crate::policy::Territory;
+use crate::project::Project;
+
+pub const MOST_CHARACTERS: usize = 1_400;
+/// So that one rule cannot crowd out the rest.
+const LONGEST_LINE: usize = 330;
+
+const OPENING: &str = "archhook refuses writes that break this project's rules (`..` is any packages):";
+const CLOSING: &str = "`archhook rules FILE` lists those for one file, with their reasons.";
+
+/// `None` if there is nothing to say, or no room.
+pub fn text(project: &Project, territory: Option<&Territory>, room: usize) -> Option<String> {
+    let mut sources: Vec<_> = project.with_own_services().flat_map(|(folder, it)| lines_of(it, folder)).collect();
+    let own = territory.map(|it| format!("You are held to a territory. {}", it.allowance()));
+    sources.insert(0, own.into_iter().collect());
+
+    // The sources take turns for the room, and each keeps its lines together.
+    let mut room = room.checked_sub(OPENING.len() + CLOSING.len() + "\n- and 1000 more.\n".len())?;
+    let (mut shown, mut left_out) = (vec![String::new(); sources.len()], 0);
+    for at in 0..sources.iter().map(Vec::len).max()? {
+        for (lines, shown) in sources.iter().zip(&mut shown).filter(|(lines, _)| at < lines.len()) {
+            let line = format!("\n- {}", shortened(&lines[at]));
+            match room.checked_sub(line.len()) {
+                Some(rest) => (room, *shown) = (rest, std::mem::take(shown) + &line),
+                None => left_out += 1,
+            }
+        }
+    }
+    let rest = if left_out == 0 { String::new() } else { format!("\n- and {left_out} more.") };
+    Some(shown.concat()).filter(|lines| !lines.is_empty()).map(|lines| format!("{OPENING}{lines}{rest}\n{CLOSING}"))
+}
+
+/// Those of the rules file, and those that the code states.
+fn lines_of(project: &Project, folder: &str) -> Vec<Vec<String>> {
+    let place = if folder.is_empty() { String::new() } else { format!("In {folder}/: ") };
+    let stated = project.stated(&[]).ok().flatten().into_iter().flat_map(|(_, stated)| &stated.rules);
+    let mut stated: Vec<String> = stated.filter(|rule| rule.body.is_ok()).map(|rule| rule.text.clone()).collect();
+    stated.dedup();
+    [bans(project.rules_in_force()), stated].map(|lines| lines.iter().map(|it| format!("{place}{it}")).collect()).into()
+}
+
+/// One line for each selector, and one for selectors that share their names.
+fn bans(rules: &Rules) -> Vec<String> {
+    let (mut selectors, mut lines): (Vec<&str>, Vec<(Vec<&str>, String)>) = Default::default();
+    let enforced: Vec<Rule<'_>> = rules.iter().filter(|rule| !rule.warns).collect();
+    for selector in enforced.iter().map(Rule::selector) {
+        if selectors.contains(&selector) {
+            continue;
+        }
+        selectors.push(selector);
+        let names = |allows: bool| {
+            let own = enforced.iter().filter(|rule| rule.selector() == selector && rule.allows == allows);
+            own.map(|rule| rule.name).collect::<Vec<_>>()
+        };
+        let (banned, allowed) = (names(false), names(true).join(" "));
+        let demand = match (&banned[..], allowed.is_empty()) {
+            ([], _) => format!("may also use {allowed}"),
+            (["*"], false) => format!("may use only {allowed}"),
+            (_, true) => format!("may not use {}", banned.join(" ")),
+            (_, false) => format!("may not use {}, except {allowed}", banned.join(" ")),
+        };
+        match lines.iter_mut().find(|(_, known)| *known == demand) {
+            Some((sharing, _)) => sharing.push(selector),
+            None => lines.push((vec![selector], demand)),
+        }
+    }
+    lines.into_iter().map(|(selectors, demand)| format!("{} {demand}", selectors.join(" and "))).collect()
+}
+
+fn shortened(line: &str) -> String {
+    let start = &line[..line.floor_char_boundary(LONGEST_LINE)];
+    if start.len() == line.len() {
+        line.to_owned()
+    } else {
+        format!("{} [cut]", start.rsplit_once(' ').unwrap_or((start, "")).0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn briefing(rules: &str) -> Option<String> {
+        text(&Project::of_texts("", rules), None, MOST_CHARACTERS)
+    }
+
+    #[test]
+    fn rules_are_grouped_and_advice_is_left_out() {
+        let text = briefing("a..|x.\nb..|x.\nc..|y.\nc..|z.\nc..|!z.Z\n\n# warn\nd..|w.").unwrap();
+        assert!(
+            text.contains("\n- a.. and b.. may not use x.\n- c.. may not use y. z., except z.Z\n`archhook rules"),
+            "{text}"
+        );
+        assert_eq!(briefing("# warn\nd..|w."), None);
+    }
+
+    #[test]
+    fn any_number_of_rules_fits_and_the_rest_is_counted() {
+        let rules: String = (0..3000).map(|at| format!("ä{}..|name{at}.\n", at % 1000)).collect();
+        let text = briefing(&rules).unwrap();
+        let shown = text.matches("may not use").count();
+        assert!(text.len() <= MOST_CHARACTERS && text.contains(&format!("and {} more", 1000 - shown)), "{text}");
+    }
+}
