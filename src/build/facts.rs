@@ -106,6 +106,15 @@ impl Facts {
     }
 }
 
+/// The part of one build file that may name its dependencies: no comment, and nothing that a POM only manages.
+pub fn dependency_text(file: &str, text: &str) -> String {
+    if gradle::is_script(file) {
+        return tokens(file, text).concat();
+    }
+    let references = Pom::parse(text).map(|pom| pom.references).unwrap_or_default();
+    references.into_iter().filter(|(role, _)| *role == Role::Dependency).map(|(_, it)| it.name + " ").collect()
+}
+
 /// What `read` finds, when tried at each token of each script.
 fn in_scripts<T>(files: &[(String, String)], read: impl Fn(&[&str]) -> Option<T>) -> impl Iterator<Item = T> {
     files.iter().filter(|(file, _)| gradle::is_script(file)).flat_map(move |(file, script)| {

@@ -32,6 +32,7 @@ pub mod weakening;
 
 pub use crate::policy::build::Tool;
 pub use answer::Answer;
+pub use facts::dependency_text;
 pub use gate::Gate;
 pub use ledger::Turn;
 pub use overview::{Declared, declared_modules};

@@ -50,7 +50,7 @@ fn at_stop(context: &Context<'_>) -> Vec<String> {
     let sensors = [
         ("sweep", Mode::Guard, true),
         ("schema", Mode::Schema, true),
-        ("compose", Mode::Compose, compose::Gate::of(project).is_ok_and(|gate| gate.is_some())),
+        ("compose", Mode::Compose, compose::has_files(project)),
         ("format", Mode::Format, policy.is_some_and(|it| it.format.enabled) && build::has_formatter(project)),
         ("tests", Mode::Tests, build.is_some_and(|build| build.runs_at_stop)),
         ("audit", Mode::Audit, audit::Trail::of(&project.root).is_some()),

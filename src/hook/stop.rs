@@ -71,10 +71,10 @@ fn inspect_compose(context: &Context<'_>, verdict: &mut Verdict) {
     let project = context.working_project();
     let inspect = || match context.mode {
         Mode::Hook if project.personal_policy().is_ok_and(|policy| policy.compose.live) => {
-            Ok(compose::Gate::of(&project)?.map(|gate| gate.live_findings()))
+            compose::live_findings(&project)
         }
         // Nerviz's gate speaks once a turn.
-        Mode::Compose if !context.event.continued => compose::inspect(&project, true),
+        Mode::Compose if !context.event.continued => Ok(compose::inspect(&project, true)?.map(|it| it.findings)),
         _ => Ok(None),
     };
     hold::during(context, "containers", verdict, |verdict| {

@@ -1,4 +1,4 @@
-//! Text to facts, for Java, Kotlin and Rust. Nothing here reads the disk or knows a rule.
+//! Text to facts, for Java, Kotlin, Rust and configuration files. Nothing here reads the disk or knows a rule.
 
 pub mod compiled;
 pub mod exemptions;
@@ -8,9 +8,13 @@ pub mod fingerprint;
 pub mod index;
 pub mod jvm;
 pub mod packages;
+mod place;
+pub mod properties;
 mod rust;
 pub mod script;
+pub mod spring;
 pub mod summary;
+pub mod yaml;
 
 pub use facts::{Facts, Reference, facts, is_source, package_of};
 pub use file::{
@@ -18,3 +22,4 @@ pub use file::{
     split_at_sources,
 };
 pub use jvm::tokens;
+pub use place::{Place, Unreadable};

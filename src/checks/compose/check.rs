@@ -1,10 +1,14 @@
 //! Holds an agent that has left the compose file at odds with the application.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::Gate;
+use super::settings::Settings;
+use super::{layout, pins};
+use crate::change::Change;
+
 use crate::checks::{MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 
@@ -14,16 +18,41 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
 }
 
 fn added_faults(scene: &Scene<'_>) -> Result<Vec<Finding>> {
-    let Some(gate) = Gate::of(scene.project)? else { return Ok(Vec::new()) };
-    if !scene.changes.iter().any(|change| gate.reads(&change.path)) {
+    if !is_concerned(scene) {
         return Ok(Vec::new());
     }
     let changed: HashMap<&str, _> = scene.changes.iter().map(|change| (change.path.as_str(), change)).collect();
     let earlier = |file: &str| match changed.get(file) {
         Some(change) => Ok(change.before().text()?.map(str::to_owned)),
-        None => gate.read(file),
+        None => super::read(scene.project, file),
     };
-    gate.added_faults(&changed.keys().copied().collect::<Vec<_>>(), &earlier)
+    super::added_faults(scene.project, &changed.keys().copied().collect::<Vec<_>>(), &earlier)
+}
+
+/// Whether the changes may have brought a fault. Most have not, and for them the tree is not searched.
+fn is_concerned(scene: &Scene<'_>) -> bool {
+    let settings = LazyCell::new(|| Settings::of(scene.project));
+    let at_root = LazyCell::new(|| super::root_stack(scene.project));
+    let mut changes = scene.changes.iter().filter(|change| change.is_in_project());
+    changes.any(|change| may_matter(change, &settings) || at_root.looked_at.contains(&change.path))
+}
+
+fn may_matter(change: &Change, settings: &Settings<'_>) -> bool {
+    let file = change.path.as_str();
+    let texts = || [change.before(), change.after()].map(|content| content.text().ok().flatten().unwrap_or_default());
+    if layout::is_of_tests(file) {
+        let [before, after] = texts().map(|text| pins::all_in(file, text));
+        after.iter().any(|pin| before.iter().all(|old| old.reference != pin.reference))
+    } else if layout::is_project_file(file) {
+        let [before, after] = texts().map(|text| text.contains("compose"));
+        before && !after
+    } else {
+        settings.is_config(file)
+            || layout::is_env_file(file)
+            || layout::is_dockerfile(file)
+            || layout::has_usual_name(file)
+            || (layout::is_yaml(file) && texts().into_iter().any(layout::looks_like_compose))
+    }
 }
 
 /// Errors are for the agent, and warnings for the person.
@@ -51,6 +80,26 @@ mod tests {
     use crate::checks::trial::Trial;
     use crate::project::Project;
     use crate::workspace::Root;
+
+    #[test]
+    fn an_ordinary_change_does_not_start_the_search() {
+        const TEST: &str = "src/test/java/T.java";
+        let pinned =
+            |tag: &str, more: &str| format!("class T {{ Object db = new MySQLContainer(\"mysql:{tag}\"); {more} }}");
+        for (file, before, after, expected) in [
+            ("src/main/java/A.java", "a", "b", false),
+            ("src/main/java/env/Env.java", "a", "b", false),
+            (".github/workflows/ci.yml", "jobs:\n  a:\n    services:\n", "jobs:\n", false),
+            ("pom.xml", "<project/>", "<project></project>", false),
+            (TEST, &pinned("8", ""), &pinned("8", "int more;"), false),
+            (TEST, &pinned("8", ""), &pinned("9", ""), true),
+            ("ops/any.yml", "services: {}", "", true),
+            ("orders/app.Dockerfile", "a", "b", true),
+        ] {
+            let trial = Trial::new("{}", "").change(file, Some(before), Some(after));
+            assert_eq!(may_matter(&trial.changes[0], &Settings::of(&trial.project)), expected, "{file} {after}");
+        }
+    }
 
     #[test]
     fn a_fault_holds_only_the_change_that_brought_it() {

@@ -1,7 +1,7 @@
 //! The kinds of finding that the compose gate reports.
 
-use super::yaml::Place;
 use crate::report::{Check, Finding, Severity};
+use crate::source::Place;
 
 const fn check(code: &'static str, severity: Severity, summary: &'static str) -> Check {
     Check { code, severity, summary, page: "docs/compose.md" }
@@ -17,20 +17,24 @@ pub static PORT_TAKEN: Check = check("compose-port-taken", Error, "Another conta
 pub static PORT_BUSY: Check =
     check("compose-port-busy", Warning, "Another container holds a port that this project will need when it starts.");
 pub static IMAGE_TAG: Check =
-    check("compose-image-tag", Error, "The tests and Compose run different tags of an image.");
+    check("compose-image-tag", Error, "The tests and Compose run different versions of an image.");
 pub static ADVERTISED: Check =
     check("compose-advertised", Error, "A service advertises no address that the host can reach.");
-pub static HOST_DEFAULT: Check =
-    check("compose-host-default", Error, "A default does not reach its service when the application runs on the host.");
+pub static HOST_DEFAULT: Check = check(
+    "compose-host-default",
+    Error,
+    "An address does not reach its service when the application runs on the host.",
+);
 pub static UNSET_ADDRESS: Check =
-    check("compose-unset-address", Error, "The application's container keeps a default that is meant for the host.");
+    check("compose-unset-address", Error, "The application's container keeps an address that is meant for the host.");
 pub static DATASOURCE: Check =
     check("compose-datasource", Warning, "The application and its database disagree on name, user or password.");
+pub static UNSURE: Check = check("compose-unsure", Warning, "This looks like a fault, but the files cannot settle it.");
 static UNCOVERED: Check =
     check("compose-uncovered", Warning, "A fault came to light when an unreadable compose file was repaired.");
 
 /// A finding, and what it is about in words that stay the same when files are moved or reordered.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Fault {
     pub finding: Finding,
     pub subject: String,

@@ -58,23 +58,25 @@ impl Running {
     }
 }
 
-pub fn project_containers(dir: &Path) -> Result<Vec<Container>> {
-    ask(dir, &["compose", "ps", "-a", "--format", "json"])
+/// Those of `files`, or with none, of the files that Compose finds in `dir`.
+pub fn project_containers(dir: &Path, files: &[String]) -> Result<Vec<Container>> {
+    let named = files.iter().flat_map(|file| ["-f", file]);
+    ask(
+        dir,
+        "`docker compose ps`",
+        &["compose"].into_iter().chain(named).chain(["ps", "-a", "--format", "json"]).collect::<Vec<_>>(),
+    )
 }
 
 pub fn running_containers(dir: &Path) -> Result<Vec<Running>> {
-    ask(dir, &["ps", "--format", "{{json .}}"])
+    ask(dir, "`docker ps`", &["ps", "--format", "{{json .}}"])
 }
 
 /// Older versions print one array, newer ones an object a line.
-fn ask<T: DeserializeOwned>(dir: &Path, args: &[&str]) -> Result<Vec<T>> {
-    let command = format!(
-        "`docker {}`",
-        args.iter().take_while(|arg| !arg.starts_with('-')).copied().collect::<Vec<_>>().join(" ")
-    );
+fn ask<T: DeserializeOwned>(dir: &Path, command: &str, args: &[&str]) -> Result<Vec<T>> {
     let output = match process::capture(Command::new("docker").args(args).current_dir(dir), &[], TIME_LIMIT) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => bail!("docker is not on PATH"),
-        done => done.with_context(|| command.clone())?,
+        done => done.with_context(|| command.to_owned())?,
     };
     if !output.status.success() {
         let complaint = text::decode(&output.stderr);

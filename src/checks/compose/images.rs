@@ -1,100 +1,148 @@
 //! Tests and Compose run the same version of each image.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
-use super::checks::{Fault, IMAGE_TAG};
-use super::service::Service;
+use super::checks::{Fault, IMAGE_TAG, UNSURE};
+use super::layout::module_of;
+use super::survey::Survey;
 use super::variables::is_known;
-use super::yaml::Place;
-use crate::report::Position;
+use super::vocabulary::WORDS;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Image<'a> {
     pub repository: &'a str,
-    /// `None` where a digest or a variable decides.
+    /// `None` where a variable, or a digest alone, decides.
     tag: Option<&'a str>,
 }
 
 impl<'a> Image<'a> {
     pub fn parse(reference: &'a str) -> Self {
         let name = reference.trim().split('@').next().unwrap_or_default();
-        let (repository, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, "latest"));
+        let tagged = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
+        let (repository, tag) = tagged.unwrap_or((name, "latest"));
         let repository = repository.trim_start_matches("index.docker.io/").trim_start_matches("docker.io/");
-        let is_plain = is_known(tag) && !reference.contains(['@', '$']);
+        let is_plain = is_known(name) && (tagged.is_some() || !reference.contains('@'));
         Self { repository: repository.trim_start_matches("library/"), tag: is_plain.then_some(tag) }
+    }
+
+    /// Whether it is one of `names`, from whatever registry or publisher.
+    pub fn is_one_of(&self, names: &[String]) -> bool {
+        let is_it =
+            |name: &String| self.repository.strip_suffix(name).is_some_and(|it| it.is_empty() || it.ends_with('/'));
+        names.iter().any(is_it)
     }
 }
 
-pub fn is_test_source(file: &str) -> bool {
-    let in_tests = file.starts_with("src/test/") || file.contains("/src/test/");
-    in_tests && matches!(file.rsplit('.').next(), Some("java" | "kt" | "groovy"))
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    /// As `17` and `17.2-alpine` are.
+    Alike,
+    /// One tag names a version, and the other follows the newest.
+    Floating,
+    Different,
 }
 
-/// The images that the test source `file` starts, against those of `services`.
-pub fn check(services: &[Service], file: &str, source: &str) -> Vec<Fault> {
+pub fn check(survey: &Survey<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
-    for (offset, tested) in pinned(source) {
-        let same_repository = services.iter().filter_map(|service| {
-            let node = service.node.get("image")?;
-            let image = Image::parse(node.text()?);
-            (image.repository == tested.repository).then_some((service, &node.place, image.tag))
+    for pin in &survey.pins {
+        let Image { repository, tag: Some(tag) } = Image::parse(&pin.reference) else { continue };
+        let candidates = survey.nearest(module_of(&pin.place.file), |service| {
+            // An image that is built here only bears that name.
+            service.node.get("build").is_none() && service.image().is_some_and(|it| it.repository == repository)
         });
-        let candidates: Vec<_> = same_repository.collect();
-        if let (Some(tag), Some((service, place, Some(composed)))) = (tested.tag, candidates.first())
-            && candidates.iter().all(|(.., other)| other.is_some_and(|other| other != tag))
-        {
-            let name = tested.repository;
-            let message = format!(
-                "this test runs {name}:{tag}, but the service {} runs {name}:{composed} ({place}). Use one tag in both.",
-                service.name
-            );
-            let here = Place { file: file.into(), position: Position::of_offset(source, offset) };
-            faults.push(Fault::new(&IMAGE_TAG, &here, &format!("{name} {tag} {composed}"), message));
-        }
+        let compared = candidates.into_iter().map(|service| {
+            let composed = service.image().and_then(|image| image.tag);
+            (composed.map_or(Likeness::Alike, |composed| likeness(tag, composed)), service, composed)
+        });
+        let (check, service, composed, advice) = match compared.min_by_key(|(likeness, ..)| *likeness) {
+            Some((Likeness::Different, service, Some(composed))) => {
+                (&IMAGE_TAG, service, composed, "Use one version in both")
+            }
+            Some((Likeness::Floating, service, Some(composed))) => {
+                (&UNSURE, service, composed, "A tag without a version moves on by itself: name one version in both")
+            }
+            _ => continue,
+        };
+        let place = &service.node.get("image").unwrap_or(&service.node).place;
+        let message = format!(
+            "this test runs {repository}:{tag}, but the service {} runs {repository}:{composed} ({place}). {advice}.",
+            service.name
+        );
+        let subject = format!("{repository} {:?} {:?}", versions(tag), versions(composed));
+        faults.push(Fault::new(check, &pin.place, &subject, message));
     }
     faults
 }
 
-/// Each `DockerImageName.parse("…")` outside comments and strings, with its offset.
-fn pinned(source: &str) -> Vec<(usize, Image<'_>)> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let call =
-            r#"DockerImageName\s*\.\s*parse\s*\(\s*"([^"\n]+)"\s*\)(\s*\.\s*withTag\s*\(\s*(?:"([^"$\n]+)"\s*\))?)?"#;
-        let skipped = r#"//[^\n]*|(?s:/\*.*?\*/)|(?s:""".*?""")|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#;
-        Regex::new(&format!("{call}|{skipped}")).expect("the tests use this pattern")
-    });
-    if !source.contains("DockerImageName") {
-        return Vec::new();
+fn likeness(a: &str, b: &str) -> Likeness {
+    let (a, b) = (versions(a), versions(b));
+    let differs = |prefix: &String| {
+        let of = |all: &[Version]| all.iter().filter(|it| it.0 == *prefix).map(|it| it.1.clone()).collect::<Vec<_>>();
+        of(&a).iter().zip(&of(&b)).any(|(a, b)| a.iter().zip(b).any(|(a, b)| a != b))
+    };
+    if WORDS.version_prefixes.iter().any(differs) {
+        Likeness::Different
+    } else if a.is_empty() == b.is_empty() {
+        Likeness::Alike
+    } else {
+        Likeness::Floating
     }
-    let calls = TOKEN.captures_iter(source).filter_map(|token| {
-        let reference = token.get(1)?;
-        let mut image = Image::parse(reference.as_str());
-        if token.get(2).is_some() {
-            image.tag = token.get(3).map(|tag| tag.as_str());
-        }
-        Some((reference.start(), image))
+}
+
+/// What it is the version of, as `pg` is in `0.8.0-pg16`, and its numbers.
+type Version = (String, Vec<u64>);
+
+/// Those in a tag, without its flavour: in `16.1-debian-12`, the `12` is Debian's.
+fn versions(tag: &str) -> Vec<Version> {
+    let mut is_in_flavour = false;
+    let tag = tag.to_lowercase();
+    let versions = tag.split(['-', '_']).filter_map(|part| {
+        let (prefix, digits) = part.split_at(part.find(|c: char| c.is_ascii_digit()).unwrap_or(part.len()));
+        let prefix = prefix.trim_start_matches('v').trim_end_matches('.');
+        let numbers: Vec<u64> = digits.split('.').map_while(|number| number.parse().ok()).collect();
+        let is_version = !numbers.is_empty() && WORDS.version_prefixes.iter().any(|known| known == prefix);
+        is_in_flavour |= !is_version;
+        (is_version && !(is_in_flavour && prefix.is_empty())).then(|| (prefix.to_owned(), numbers))
     });
-    calls.collect()
+    versions.collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Likeness::{Alike, Different, Floating};
     use super::*;
 
     #[test]
-    fn only_a_literal_image_in_code_is_pinned() {
-        let source = r#"
-            // DockerImageName.parse("a:1")
-            /* DockerImageName.parse("a:2") */ char quote = '"'; String url = "http://x";
-            var a = DockerImageName
-                .parse( "docker.io/library/a:3" );
-            var b = DockerImageName.parse("host:5000/b"), c = DockerImageName.parse("c").withTag("4");
-            var d = DockerImageName.parse("d:" + TAG), e = DockerImageName.parse("e").withTag(TAG);
-            var f = DockerImageName.parse("f:1@sha256:00"), g = DockerImageName.parse("g:$tag");"#;
-        let found: Vec<_> = pinned(source).into_iter().map(|(_, image)| (image.repository, image.tag)).collect();
-        let fixed = [("a", Some("3")), ("host:5000/b", Some("latest")), ("c", Some("4"))];
-        assert_eq!(found, [fixed, [("e", None), ("f", None), ("g", None)]].concat());
+    fn a_flavour_is_not_another_version() {
+        for (a, b, expected) in [
+            ("4.1.0-alpine", "4.1.0-management", Alike),
+            ("17", "17.2-alpine3.20", Alike),
+            ("17-alpine3.19", "17-alpine3.20", Alike),
+            ("16.1.0-debian-11-r5", "16.1.0-debian-12-r0", Alike),
+            ("v1.0.1", "1.0", Alike),
+            ("pg16", "0.8.0-pg16", Alike),
+            ("2022-latest", "2022-CU14-ubuntu-22.04", Alike),
+            ("latest", "management", Alike),
+            ("latest", "17", Floating),
+            ("7-alpine", "alpine3.20", Floating),
+            ("17-alpine", "16-alpine", Different),
+            ("8.4", "8.40", Different),
+            ("1", "17", Different),
+            ("16-3.4", "16-3.5", Different),
+            ("0.8.0-pg17", "pg16", Different),
+            ("RELEASE.2024-01-16T16-07-38Z", "RELEASE.2024-03-01T00-00-00Z", Different),
+        ] {
+            assert_eq!((likeness(a, b), likeness(b, a)), (expected, expected), "{a} {b}");
+        }
+    }
+
+    #[test]
+    fn a_tag_counts_before_a_digest_but_a_digest_alone_says_nothing() {
+        for (reference, repository, tag) in [
+            ("docker.io/library/a:1@sha256:00", "a", Some("1")),
+            ("a@sha256:00", "a", None),
+            ("host:5000/b", "host:5000/b", Some("latest")),
+            ("a:1\0", "a", None),
+        ] {
+            assert_eq!(Image::parse(reference), Image { repository, tag });
+        }
     }
 }

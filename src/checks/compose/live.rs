@@ -1,14 +1,57 @@
 //! The project's containers are up and healthy, and nobody else holds their ports.
 
-use super::checks::{DOWN, NOT_UP, PORT_BUSY, PORT_TAKEN, finding};
-use super::docker::{Container, Running};
+use super::checks::{DOWN, NOT_UP, PORT_BUSY, PORT_TAKEN, UNCHECKED, finding};
+use super::docker::{self, Container, Running};
 use super::service::Service;
-use super::settings::Exited;
-use super::yaml::Place;
+use super::settings::{self, Exited};
+use super::stack::Stack;
+use crate::project::Project;
 use crate::report::Finding;
+use crate::source::Place;
+
+/// Each costs a call to Docker.
+const MAX_STACKS: usize = 4;
+
+/// What Docker says of `stacks`. That it cannot be asked is a warning.
+pub fn check(project: &Project, stacks: &[&Stack]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, stack) in stacks.iter().enumerate() {
+        let (Ok(services), Some(file)) = (&stack.services, stack.files.first()) else { continue };
+        let (root, top) = (&project.root.dir, Place::line(file, 1));
+        let unchecked = |what: &str, cause| finding(&UNCHECKED, &top, format!("{what} were not checked: {cause:#}"));
+        let containers = match &stack.folder {
+            _ if index >= MAX_STACKS => {
+                Err(anyhow::anyhow!("Docker is asked about the first {MAX_STACKS} compose files only"))
+            }
+            Some(folder) => docker::project_containers(&root.join(folder), &[]),
+            None => docker::project_containers(root, &stack.files),
+        };
+        let containers = match containers {
+            Ok(containers) => containers,
+            Err(cause) => {
+                findings.push(unchecked("containers and ports", cause));
+                break;
+            }
+        };
+        let exited = settings::exited(project);
+        findings.extend(states(services, &containers, exited.as_ref().copied().unwrap_or_default(), &top));
+        findings.extend(exited.err().into_iter().flatten().map(|fault| {
+            UNCHECKED.at(&fault.path, fault.position, format!("{}, so an exited container blocks", fault.message))
+        }));
+        // Of several stacks, one that is down is an alternative to the others, which may hold its ports.
+        if services.iter().any(|it| it.host_ports().next().is_some()) && (stacks.len() == 1 || is_started(&containers))
+        {
+            match docker::running_containers(root) {
+                Ok(running) => findings.extend(ports(services, &containers, &running)),
+                Err(cause) => findings.push(unchecked("ports", cause)),
+            }
+        }
+    }
+    findings
+}
 
 /// `top` is where a finding stands whose service is not in the file.
-pub fn states(services: &[Service], containers: &[Container], exited: Exited, top: &Place) -> Vec<Finding> {
+fn states(services: &[Service], containers: &[Container], exited: Exited, top: &Place) -> Vec<Finding> {
     let mut findings = Vec::new();
     for container in containers.iter().filter(|container| !container.is_one_off()) {
         let service = services.iter().find(|service| service.name == container.service);
@@ -34,7 +77,7 @@ pub fn states(services: &[Service], containers: &[Container], exited: Exited, to
     }
     if is_started(containers) {
         let has_none = |service: &&Service| !containers.iter().any(|container| container.service == service.name);
-        for service in services.iter().filter(has_none).filter(|it| !it.is_optional() && !is_job(it, services)) {
+        for service in services.iter().filter(has_none).filter(|it| it.is_started && !is_job(it, services)) {
             let message = format!("the service {} has no container, although others run.", service.name);
             findings.push(finding(&NOT_UP, &service.node.place, message));
         }
@@ -57,13 +100,13 @@ fn is_started(containers: &[Container]) -> bool {
     containers.iter().any(|container| !container.has_ended())
 }
 
-pub fn ports(services: &[Service], containers: &[Container], running: &[Running]) -> Vec<Finding> {
+fn ports(services: &[Service], containers: &[Container], running: &[Running]) -> Vec<Finding> {
     let is_ours = |other: &Running| other.names.split(',').any(|name| containers.iter().any(|own| own.name == name));
     let check = if is_started(containers) { &PORT_TAKEN } else { &PORT_BUSY };
     let mut findings = Vec::new();
     for service in services {
         let own: Vec<_> = containers.iter().filter(|container| container.service == service.name).collect();
-        if service.is_optional() && own.is_empty() {
+        if !service.is_started && own.is_empty() {
             continue;
         }
         let runs = own.iter().any(|container| container.state == "running");

@@ -1,47 +1,80 @@
-//! The compose gate: does the compose file agree with the application, its tests and what is running?
+//! The compose gate: do the compose files agree with the application, its tests and what is running?
 
 mod address;
+mod app;
+mod broker;
 mod check;
 mod checks;
+mod container;
 mod datasource;
+mod dial;
 mod docker;
+mod dockerfile;
+mod host;
 mod images;
+mod judge;
+mod layout;
 mod live;
+mod module;
+mod pins;
+mod run;
 mod service;
 mod settings;
-mod spring;
+mod setup;
 mod stack;
+mod survey;
+mod syntax;
 mod variables;
-mod wiring;
-mod yaml;
+mod vocabulary;
 
-use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::io;
 
 use anyhow::{Result, anyhow};
 
 use crate::project::Project;
-use crate::report::Finding;
-use crate::workspace::glob::Glob;
+use crate::report::{Finding, words};
 use crate::workspace::{env, files, text};
 pub use check::{check, report};
-use checks::{Fault, UNCHECKED, UNREADABLE};
-use service::Service;
 use settings::{GATE_FILE, Settings};
-use stack::{Read, Stack};
-use wiring::Wiring;
-use yaml::{Place, Unreadable};
+use stack::{Read, Stack, Start};
+use survey::Survey;
+
+#[derive(Default)]
+pub struct Inspection {
+    pub findings: Vec<Finding>,
+    /// The compose files that were judged.
+    pub checked: Vec<String>,
+    /// What was not, each with the reason.
+    pub unchecked: Vec<String>,
+}
 
 /// Every finding, with Docker's view if `live`. `None` without a compose file.
-pub fn inspect(project: &Project, live: bool) -> Result<Option<Vec<Finding>>> {
-    let Some(gate) = Gate::of(project)? else { return Ok(None) };
-    let mut findings: Vec<_> = gate.faults()?.into_iter().map(|fault| fault.finding).collect();
-    if live {
-        findings.extend(gate.live_findings());
+pub fn inspect(project: &Project, live: bool) -> Result<Option<Inspection>> {
+    with_survey(project, |survey| {
+        let mut findings: Vec<_> = judge::faults(survey).into_iter().map(|fault| fault.finding).collect();
+        if live {
+            findings.extend(live::check(project, &running_stacks(survey)));
+        }
+        findings.sort_by(Finding::by_place);
+        findings.dedup();
+        let checked = survey.checked().into_iter().map(str::to_owned).collect();
+        Inspection { findings, checked, unchecked: unchecked(survey) }
+    })
+}
+
+/// Whether there is a compose file to check.
+pub fn has_files(project: &Project) -> bool {
+    with_survey(project, |survey| survey.judged().next().is_some()).is_ok_and(|found| found == Some(true))
+}
+
+/// What Docker says. With a compose file at the root, nothing is searched.
+pub fn live_findings(project: &Project) -> Result<Option<Vec<Finding>>> {
+    let at_root = root_stack(project);
+    if !at_root.files.is_empty() {
+        return Ok(Some(live::check(project, &[&at_root])));
     }
-    findings.sort_by(Finding::by_place);
-    findings.dedup();
-    Ok(Some(findings))
+    with_survey(project, |survey| live::check(project, &running_stacks(survey)))
 }
 
 /// What is wrong with `.claude/compose-gate.json`, if anything. `None` without that file.
@@ -49,140 +82,56 @@ pub fn override_faults(project: &Project) -> Option<Vec<Finding>> {
     project.root.guard_file(GATE_FILE).exists().then(|| settings::exited(project).err().unwrap_or_default())
 }
 
-/// Whether one of the application's configuration files sets `property` to true.
-pub fn is_switched_on(file: &str, text: &str, property: &str) -> bool {
-    let properties = spring::parse(file, text).unwrap_or_default();
-    properties.iter().any(|it| it.is(property) && it.value.trim_end_matches('}').to_lowercase().ends_with("true"))
+/// What the checks find now, and would not find if the files held what `earlier` gives, as the `changed` ones did.
+fn added_faults(project: &Project, changed: &[&str], earlier: Read<'_>) -> Result<Vec<Finding>> {
+    let added = with_survey(project, |now| {
+        let gone = changed.iter().copied().filter(|file| survey::wants(now.settings, file));
+        let files: BTreeSet<_> = now.files.iter().map(String::as_str).chain(gone).map(str::to_owned).collect();
+        judge::added(now, &Survey::new(&Vec::from_iter(files), earlier, now.settings))
+    });
+    Ok(added?.unwrap_or_default())
 }
 
-/// The compose checks of one project.
-pub struct Gate<'a> {
-    project: &'a Project,
-    main_file: &'static str,
-    settings: Settings<'a>,
-    config_globs: Vec<Glob>,
-    stack: OnceCell<Stack>,
-    sources: OnceCell<Vec<String>>,
+/// `None` if there is no trace of a compose file. This searches the whole tree.
+fn with_survey<T>(project: &Project, work: impl FnOnce(&Survey<'_>) -> T) -> Result<Option<T>> {
+    let settings = Settings::of(project);
+    let files = files::list(&project.root, "", |file| survey::wants(&settings, file))?;
+    let read = |file: &str| read(project, file);
+    let survey = Survey::new(&files, &read, &settings);
+    if survey.setups.is_empty() && survey.gaps.is_empty() && survey.passed_over.is_empty() {
+        return Ok(None);
+    }
+    project.personal_policy().map_err(|faults| anyhow!(words::lines(faults, 1)))?;
+    Ok(Some(work(&survey)))
 }
 
-impl<'a> Gate<'a> {
-    /// `None` without a compose file.
-    pub fn of(project: &'a Project) -> Result<Option<Self>> {
-        let Some(main_file) = stack::FILES.into_iter().find(|file| project.root.dir.join(file).is_file()) else {
-            return Ok(None);
-        };
-        let policy = project.personal_policy().map_err(|faults| anyhow!(crate::report::words::lines(faults, 1)))?;
-        let settings = Settings::of(&policy.compose);
-        let config_globs = settings.config_globs.iter().map(|pattern| Glob::new(pattern)).collect();
-        Ok(Some(Self { project, main_file, settings, config_globs, stack: OnceCell::new(), sources: OnceCell::new() }))
-    }
-
-    /// Whether the checks that need no Docker read the root-relative `file`.
-    fn reads(&self, file: &str) -> bool {
-        is_source(&self.config_globs, file) || stack::FILES.contains(&file) || self.stack().files.contains(file)
-    }
-
-    /// What the checks that need no Docker find.
-    fn faults(&self) -> Result<Vec<Fault>> {
-        self.faults_in(self.stack(), &|file| self.read(file), &[])
-    }
-
-    /// What they find now, and would not find if the files held what `earlier` gives, as the `changed` ones did.
-    fn added_faults(&self, changed: &[&str], earlier: Read<'_>) -> Result<Vec<Finding>> {
-        let now = self.faults()?;
-        if now.is_empty() {
-            return Ok(Vec::new());
-        }
-        let before = self.faults_in(&stack::load(earlier, &env::var), earlier, changed)?;
-        let is_old = |fault: &Fault| before.iter().any(|old| old.subject == fault.subject);
-        // What a broken file hid until the turn repaired it is not the turn's doing.
-        let was_hidden = before.iter().any(|old| old.finding.check == &UNREADABLE);
-        let added = now.into_iter().filter(|fault| !is_old(fault)).map(|fault| fault.finding);
-        Ok(added.map(|finding| if was_hidden { checks::uncovered(finding) } else { finding }).collect())
-    }
-
-    /// What Docker says. That it cannot be asked is a warning.
-    pub fn live_findings(&self) -> Vec<Finding> {
-        let Ok(services) = &self.stack().services else { return Vec::new() };
-        let (dir, top) = (&self.project.root.dir, Place::line(self.main_file, 1));
-        let unchecked = |what: &str, cause: anyhow::Error| {
-            checks::finding(&UNCHECKED, &top, format!("{what} were not checked: {cause:#}"))
-        };
-        let containers = match docker::project_containers(dir) {
-            Ok(containers) => containers,
-            Err(cause) => return vec![unchecked("containers and ports", cause)],
-        };
-        let exited = settings::exited(self.project);
-        let mut findings = live::states(services, &containers, exited.as_ref().copied().unwrap_or_default(), &top);
-        findings.extend(exited.err().into_iter().flatten().map(|fault| {
-            UNCHECKED.at(&fault.path, fault.position, format!("{}, so an exited container blocks", fault.message))
-        }));
-        if services.iter().any(|service| service.host_ports().next().is_some()) {
-            match docker::running_containers(dir) {
-                Ok(running) => findings.extend(live::ports(services, &containers, &running)),
-                Err(cause) => findings.push(unchecked("ports", cause)),
-            }
-        }
-        findings
-    }
-
-    fn read(&self, file: &str) -> io::Result<Option<String>> {
-        text::read(&self.project.root.dir.join(file))
-    }
-
-    fn stack(&self) -> &Stack {
-        self.stack.get_or_init(|| stack::load(&|file| self.read(file), &env::var))
-    }
-
-    /// `extra` names files that `read` may know although they are gone.
-    fn faults_in(&self, stack: &Stack, read: Read<'_>, extra: &[&str]) -> Result<Vec<Fault>> {
-        let services = match &stack.services {
-            Ok(services) if services.is_empty() => return Ok(Vec::new()),
-            Ok(services) => services,
-            Err(Unreadable { place, cause }) => {
-                return Ok(vec![Fault::new(&UNREADABLE, place, "", format!("Compose cannot use this file: {cause}"))]);
-            }
-        };
-        let globs = &self.config_globs;
-        if self.sources.get().is_none() {
-            self.sources.set(files::list(&self.project.root, "", |file| is_source(globs, file))?).ok();
-        }
-        let listed = self.sources.get().into_iter().flatten().map(String::as_str);
-        let sources: std::collections::BTreeSet<_> =
-            listed.chain(extra.iter().copied().filter(|file| is_source(globs, file))).collect();
-        Ok(judge(services, sources, read, &self.settings))
-    }
+fn read(project: &Project, file: &str) -> io::Result<Option<String>> {
+    text::read(&project.root.dir.join(file))
 }
 
-fn is_source(config_globs: &[Glob], file: &str) -> bool {
-    images::is_test_source(file) || config_globs.iter().any(|glob| glob.covers(file))
+fn root_stack(project: &Project) -> Stack {
+    stack::load(Start::In(""), "", &|file| read(project, file), &env::var)
 }
 
-fn judge<'a>(
-    services: &[Service],
-    sources: impl IntoIterator<Item = &'a str>,
-    read: Read<'_>,
-    settings: &Settings<'_>,
-) -> Vec<Fault> {
-    let mut faults: Vec<_> = services.iter().flat_map(|service| wiring::advertised(service, settings)).collect();
-    let mut properties = Vec::new();
-    for file in sources {
-        let outcome = match read(file) {
-            Ok(None) => Ok(()),
-            Ok(Some(text)) if images::is_test_source(file) => {
-                faults.extend(images::check(services, file, &text));
-                Ok(())
-            }
-            Ok(Some(text)) => spring::parse(file, &text).map(|found| properties.extend(found)),
-            Err(cause) => Err(Place::line(file, 1).unreadable(cause.to_string())),
-        };
-        if let Err(Unreadable { place, cause }) = outcome {
-            let message = format!("this file was not compared with the compose file: {cause}");
-            faults.push(Fault::new(&UNCHECKED, &place, file, message));
-        }
+/// Those that Docker is asked about: the root's, or else all, the surest first.
+fn running_stacks<'a>(survey: &'a Survey<'_>) -> Vec<&'a Stack> {
+    let mut setups: Vec<_> = survey.judged().collect();
+    if let Some(at_root) = setups.iter().find(|setup| setup.stack.folder.as_deref() == Some("")) {
+        return vec![&at_root.stack];
     }
-    let wiring = Wiring { services, properties: &properties, settings };
-    faults.extend(wiring.check());
-    faults.extend(datasource::check(&wiring));
-    faults
+    setups.sort_by_key(|setup| (setup.rank, setup.scope.len()));
+    let mut seen = BTreeSet::new();
+    setups.into_iter().filter(|setup| seen.insert(setup.main_file())).map(|setup| &setup.stack).collect()
+}
+
+fn unchecked(survey: &Survey<'_>) -> Vec<String> {
+    let files = survey.passed_over.iter().map(|file| format!("{file}, which seems to be for another use"));
+    let apps = survey.judged().flat_map(|setup| survey.apps(setup.services()));
+    let apps =
+        apps.filter_map(|app| Some(format!("the addresses in the service {}, as it {}", app.service.name, app.doubt?)));
+    let modules = survey.modules.iter().filter(|module| module.known_runs().next().is_none()).map(|module| {
+        let name = if module.folder.is_empty() { "the application" } else { &module.folder };
+        format!("{name} on the host, as it loads configuration from elsewhere")
+    });
+    files.chain(apps).chain(modules).collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -2,8 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use super::address::Address;
+use super::images::Image;
+use super::settings::Settings;
 use super::variables::{Environment, is_known};
-use super::yaml::{Node, Place, Value};
+use super::vocabulary::{WORDS, mentions};
+use crate::source::Place;
+use crate::source::yaml::{Node, Value};
 
 #[derive(Debug)]
 pub struct Service {
@@ -13,6 +18,8 @@ pub struct Service {
     pub environment: Environment,
     /// Whether an `env_file` is missing here, so that any variable may be set after all.
     pub has_hidden_variables: bool,
+    /// Whether `docker compose up` starts it, with the profiles in `COMPOSE_PROFILES`.
+    pub is_started: bool,
 }
 
 /// A port of the host that leads to a container.
@@ -60,6 +67,31 @@ impl Service {
         self.host_ports().any(|(published, _)| published.numbers.contains(&port))
     }
 
+    /// Each port of the container that is listed, after the port of the host that leads to it, if that is fixed.
+    pub fn port_pairs(&self) -> impl Iterator<Item = (Option<u16>, u16)> {
+        self.node.items_at("ports").iter().flat_map(|entry| {
+            let outside = binding(entry).and_then(|(binding, protocol)| HostPort::parse(&binding, protocol));
+            let mut outside = outside.into_iter().flat_map(|port| port.numbers);
+            let inside = entry.text_at("target").or_else(|| entry.text()?.split('/').next()?.rsplit(':').next());
+            let inside = inside.and_then(|numbers| HostPort::parse(numbers, "")).into_iter().flat_map(|it| it.numbers);
+            inside.map(move |port| (outside.next(), port))
+        })
+    }
+
+    /// Whether its container has a server on `port`, by the file or by its image.
+    pub fn listens_on(&self, port: u16) -> bool {
+        let is_usual = |image: Image<'_>| WORDS.servers.iter().any(|it| it.port == port && image.is_one_of(&it.images));
+        self.port_pairs().any(|(_, inside)| inside == port)
+            || self.says("expose", &port.to_string())
+            || self.image().is_some_and(is_usual)
+    }
+
+    /// Whether a program on the host may reach it at `address`.
+    pub fn is_reached_from_host(&self, address: &Address, settings: &Settings<'_>) -> bool {
+        let on_port = address.port.map_or(self.host_ports().next().is_some(), |port| self.publishes(port));
+        settings.is_host(&address.host) && (on_port || self.has_hidden_ports())
+    }
+
     /// Whether it may be reached on a port of the host that cannot be told from here.
     pub fn has_hidden_ports(&self) -> bool {
         let mut bindings = self.node.items_at("ports").iter().filter_map(binding);
@@ -98,10 +130,54 @@ impl Service {
         self.environment.get(name).map(|setting| setting.value.as_str())
     }
 
-    /// Whether a plain `docker compose up` leaves it out.
-    pub fn is_optional(&self) -> bool {
-        !self.node.items_at("profiles").is_empty()
+    pub fn image(&self) -> Option<Image<'_>> {
+        self.node.text_at("image").map(Image::parse)
     }
+
+    /// Whether it only adds to a service that another file defines.
+    pub fn is_incomplete(&self) -> bool {
+        ["image", "build", "provider"].iter().all(|key| self.node.get(key).is_none())
+    }
+
+    pub fn depends_on(&self, other: &Self) -> bool {
+        self.node.get("depends_on").is_some_and(|on| on.get(&other.name).is_some())
+    }
+
+    /// The source of each volume, as a root-relative path if it is one, and its place in the container.
+    pub fn mounts(&self) -> impl Iterator<Item = (&str, &str)> {
+        let volumes = self.node.items_at("volumes").iter();
+        volumes.filter_map(|volume| Some((volume.text_at("source")?, volume.text_at("target")?)))
+    }
+
+    /// Whether `word` stands anywhere under `key`.
+    pub fn says(&self, key: &str, word: &str) -> bool {
+        fn holds(node: &Node, word: &str) -> bool {
+            match &node.value {
+                Value::Null => false,
+                Value::Text(text) => mentions(text, word),
+                Value::List(items) => items.iter().any(|item| holds(item, word)),
+                Value::Map(entries) => entries.iter().any(|(_, entry)| holds(entry, word)),
+            }
+        }
+        self.node.get(key).is_some_and(|node| holds(node, word))
+    }
+
+    /// Whether it is started when Boot's own Compose support asks for `profiles`, which may be none.
+    pub fn is_started_with(&self, profiles: &[String]) -> bool {
+        if profiles.is_empty() { self.is_started } else { is_in_profiles(&self.node, profiles) }
+    }
+
+    pub fn is_ignored_by_boot(&self) -> bool {
+        self.node.get("labels").is_some_and(|labels| labels.get("org.springframework.boot.ignore").is_some())
+    }
+}
+
+/// Whether Compose starts `service` with the profiles `active`. With none, the empty name is active.
+pub fn is_in_profiles(service: &Node, active: &[String]) -> bool {
+    let own = service.items_at("profiles");
+    let is_active =
+        |name: &str| active.iter().any(|it| it == name || it == "*") || (active.is_empty() && name.is_empty());
+    own.is_empty() || own.iter().filter_map(Node::text).any(is_active)
 }
 
 /// The host's side of an entry of `ports`, in either syntax, and its protocol.

@@ -8,6 +8,7 @@ use crate::policy::compose::{Compose, DatasourcePair, OneOrMany};
 use crate::policy::{self, UNREADABLE};
 use crate::project::{Loaded, Project};
 use crate::report::Position;
+use crate::workspace::glob::Glob;
 
 /// The project's own choice of how strict the gate is.
 pub const GATE_FILE: &str = ".claude/compose-gate.json";
@@ -19,13 +20,15 @@ pub struct Settings<'a> {
     pub advertised_suffixes: &'a [String],
     host_addresses: &'a [String],
     pub app_key: &'a str,
-    pub config_globs: &'a [String],
-    pub browser_properties: &'a [String],
+    config_globs: Vec<Glob>,
+    browser_properties: &'a [String],
     pub datasources: &'a [DatasourcePair],
 }
 
 impl<'a> Settings<'a> {
-    pub fn of(policy: &'a Compose) -> Self {
+    /// The built-in values if the policy cannot be read.
+    pub fn of(project: &'a Project) -> Self {
+        let policy = project.personal_policy().map_or(&*BUILT_IN, |policy| &policy.compose);
         let list = |key: fn(&Compose) -> &Option<Vec<String>>| {
             key(policy).as_deref().or(key(&BUILT_IN).as_deref()).unwrap_or_default()
         };
@@ -34,10 +37,20 @@ impl<'a> Settings<'a> {
             advertised_suffixes: list(|block| &block.advertised_env_suffixes),
             host_addresses: list(|block| &block.host_addresses),
             app_key: policy.app_service_key.as_deref().unwrap_or("build"),
-            config_globs: list(|block| &block.app_config_globs),
+            config_globs: list(|block| &block.app_config_globs).iter().map(|pattern| Glob::new(pattern)).collect(),
             browser_properties: list(|block| &block.browser_properties),
             datasources: datasources.map_or(&[], OneOrMany::as_slice),
         }
+    }
+
+    pub fn is_config(&self, file: &str) -> bool {
+        self.config_globs.iter().any(|glob| glob.covers(file))
+    }
+
+    /// Whether `property` holds an address for a browser, to which localhost is the host.
+    pub fn is_for_browser(&self, property: &str) -> bool {
+        let property = property.to_lowercase();
+        self.browser_properties.iter().any(|part| property.contains(&part.to_lowercase()))
     }
 
     pub fn is_host(&self, name: &str) -> bool {

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use super::service::Service;
+use super::service::{Service, is_in_profiles};
+use super::syntax;
 use super::variables::{self, Environment, Lookup, Setting, UNKNOWN, is_known};
-use super::yaml::{self, Node, Place, Unreadable, Value};
+use crate::source::yaml::{self, Node, Value};
+use crate::source::{Place, Unreadable};
 use crate::workspace::path;
 
 /// In the order in which Compose looks for them.
@@ -20,30 +22,44 @@ const MAX_READS: usize = 1000;
 /// The text of a root-relative file, if there is one.
 pub type Read<'a> = &'a dyn Fn(&str) -> io::Result<Option<String>>;
 
-pub struct Stack {
-    /// `Ok` and empty without a compose file.
-    pub services: Result<Vec<Service>, Unreadable>,
-    /// Every file that was looked for.
-    pub files: BTreeSet<String>,
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// As `docker compose` in this folder.
+    In(&'a str),
+    /// As `docker compose -f a -f b`.
+    Files(&'a [String]),
 }
 
-/// `shell` gives the variables of the environment, which win over those of `.env`.
-pub fn load(read: Read<'_>, shell: Lookup<'_>) -> Stack {
-    let mut loader = Loader { read, files: BTreeSet::new(), reads: 0 };
-    let services = loader.top(shell);
-    Stack { services, files: loader.files }
+pub struct Stack {
+    pub services: Result<Vec<Service>, Unreadable>,
+    /// The files that are laid over each other. None if the folder has no compose file.
+    pub files: Vec<String>,
+    /// The folder in which Compose finds those files by itself.
+    pub folder: Option<String>,
+    /// Every file that was looked for.
+    pub looked_at: BTreeSet<String>,
+}
+
+/// `shell` gives the variables of the environment, which win over those of `.env`. A person may pass on the `.env` of
+/// `scope`, so what only that one sets is unknown.
+pub fn load(start: Start<'_>, scope: &str, read: Read<'_>, shell: Lookup<'_>) -> Stack {
+    let mut loader = Loader { read, files: Vec::new(), looked_at: BTreeSet::new(), reads: 0 };
+    let services = loader.top(start, scope, shell);
+    let folder = if let Start::In(folder) = start { Some(folder.to_owned()) } else { None };
+    Stack { services, files: loader.files, folder, looked_at: loader.looked_at }
 }
 
 struct Loader<'a> {
     read: Read<'a>,
-    files: BTreeSet<String>,
+    files: Vec<String>,
+    looked_at: BTreeSet<String>,
     reads: usize,
 }
 
 impl Loader<'_> {
     fn text(&mut self, file: &str) -> Result<Option<String>, Unreadable> {
         let fault = |cause: String| Place::line(file, 1).unreadable(cause);
-        self.files.insert(file.to_owned());
+        self.looked_at.insert(file.to_owned());
         self.reads += 1;
         if self.reads > MAX_READS {
             return Err(fault(format!("the compose files refer to more than the limit of {MAX_READS} files")));
@@ -51,29 +67,51 @@ impl Loader<'_> {
         (self.read)(file).map_err(|cause| fault(cause.to_string()))
     }
 
-    fn first_of(&mut self, names: &[&str]) -> Result<Option<String>, Unreadable> {
-        for name in names {
-            if self.text(name)?.is_some() {
-                return Ok(Some((*name).to_owned()));
-            }
-        }
-        Ok(None)
+    fn first_of(&mut self, folder: &str, names: &[&str]) -> Option<String> {
+        names.iter().map(|name| path::join(folder, name)).find(|file| !matches!(self.text(file), Ok(None)))
     }
 
     fn env_file(&mut self, file: &str, outer: Lookup<'_>) -> Result<Option<Environment>, Unreadable> {
         Ok(self.text(file)?.map(|text| variables::parse_env_file(file, &text, outer)))
     }
 
-    fn top(&mut self, shell: Lookup<'_>) -> Result<Vec<Service>, Unreadable> {
-        let Some(main) = self.first_of(&FILES)? else { return Ok(Vec::new()) };
-        let dot_env = self.env_file(".env", shell)?.unwrap_or_default();
-        let lookup = |name: &str| shell(name).or_else(|| Some(dot_env.get(name)?.value.clone()));
-        let files = match lookup("COMPOSE_FILE").filter(|list| !list.is_empty()) {
-            Some(list) => std::env::split_paths(&list).map(|file| resolve("", &file.to_string_lossy())).collect(),
-            None => std::iter::once(main).chain(self.first_of(&OVERRIDES)?).collect::<Vec<_>>(),
+    fn top(&mut self, start: Start<'_>, scope: &str, shell: Lookup<'_>) -> Result<Vec<Service>, Unreadable> {
+        let mut variables = Environment::new();
+        self.files = match start {
+            Start::Files(files) => files.to_vec(),
+            Start::In(folder) => {
+                // So that a `.env` which cannot be read is a fault only beside a compose file.
+                self.files = self.first_of(folder, &FILES).into_iter().collect();
+                variables = self.env_file(&path::join(folder, ".env"), shell)?.unwrap_or_default();
+                self.chosen_in(folder, &over(shell, &variables))
+            }
         };
-        let definitions = self.project(&files, &lookup, MAX_CHAIN)?;
+        let Some(first) = self.files.first() else { return Ok(Vec::new()) };
+        let beside = self.env_file(&path::join(folder_of(first), ".env"), &over(shell, &variables))?;
+        for (name, setting) in beside.into_iter().flatten() {
+            variables.entry(name).or_insert(setting);
+        }
+        for (name, setting) in self.env_file(&path::join(scope, ".env"), shell)?.into_iter().flatten() {
+            variables.entry(name).or_insert(Setting { value: UNKNOWN.into(), ..setting });
+        }
+        let lookup = over(shell, &variables);
+        let definitions = self.project(&self.files.clone(), &lookup, MAX_CHAIN)?;
         definitions.into_iter().map(|(name, node)| self.service(name, node, &lookup)).collect()
+    }
+
+    /// The files that `COMPOSE_FILE` lists, or else the usual one and its override file.
+    fn chosen_in(&mut self, folder: &str, lookup: Lookup<'_>) -> Vec<String> {
+        let Some(list) = lookup("COMPOSE_FILE").filter(|list| !list.is_empty() && is_known(list)) else {
+            let main = self.first_of(folder, &FILES);
+            return main
+                .into_iter()
+                .flat_map(|main| [Some(main), self.first_of(folder, &OVERRIDES)])
+                .flatten()
+                .collect();
+        };
+        let usual = if cfg!(windows) { ";" } else { ":" };
+        let separator = lookup("COMPOSE_PATH_SEPARATOR").filter(|it| !it.is_empty()).unwrap_or_else(|| usual.into());
+        list.split(&separator).map(|file| resolve(folder, file)).collect()
     }
 
     /// The services of `files`, each file laid over those before it.
@@ -117,7 +155,7 @@ impl Loader<'_> {
         for file in env_files {
             own.extend(self.env_file(&file, outer)?.unwrap_or_default());
         }
-        self.project(&files, &|name| outer(name).or_else(|| Some(own.get(name)?.value.clone())), chain_left)
+        self.project(&files, &over(outer, &own), chain_left)
     }
 
     /// Interpolated, with each service's paths counted from the root instead of from `folder`.
@@ -135,7 +173,9 @@ impl Loader<'_> {
             };
             for (_, services) in top.iter_mut().filter(|(key, _)| key == "services") {
                 match &mut services.value {
-                    Value::Map(services) => services.iter_mut().for_each(|(_, service)| normalise(service, folder)),
+                    Value::Map(services) => {
+                        services.iter_mut().for_each(|(_, service)| syntax::normalise(service, folder))
+                    }
                     Value::Null => {}
                     _ => return Err(services.place.unreadable("`services` must map each name to a service")),
                 }
@@ -186,47 +226,22 @@ impl Loader<'_> {
             let value = entry.text().map(str::to_owned).or_else(|| lookup(name)).unwrap_or_else(|| UNKNOWN.into());
             environment.insert(name.clone(), Setting { value, place: entry.place.clone() });
         }
-        Ok(Service { name, node, environment, has_hidden_variables })
+        let profiles = lookup("COMPOSE_PROFILES").unwrap_or_default();
+        let profiles: Vec<_> =
+            profiles.split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect();
+        Ok(Service { is_started: is_in_profiles(&node, &profiles), name, node, environment, has_hidden_variables })
     }
 }
 
 type Entries = Vec<(String, Node)>;
 
+fn over<'a>(outer: Lookup<'a>, own: &'a Environment) -> impl Fn(&str) -> Option<String> + 'a {
+    move |name| outer(name).or_else(|| Some(own.get(name)?.value.clone()))
+}
+
 fn one_less(chain_left: usize, link: &Node) -> Result<usize, Unreadable> {
     let cause = || format!("`include` or `extends` goes in a circle, or past the limit of {MAX_CHAIN} steps");
     chain_left.checked_sub(1).ok_or_else(|| link.place.unreadable(cause()))
-}
-
-/// Gives the keys that have several syntaxes a single one, so that they can be merged.
-fn normalise(service: &mut Node, folder: &str) {
-    let Value::Map(keys) = &mut service.value else { return };
-    for (key, node) in keys {
-        let like = |model: &Node, value: Value| Node { value, tag: None, place: model.place.clone() };
-        let located = |model: &Node, file: &str| like(model, Value::Text(resolve(folder, file)));
-        node.value = match (key.as_str(), &node.value) {
-            ("environment" | "depends_on" | "networks", Value::List(items)) => {
-                let pair = |item: &Node| {
-                    let text = item.text()?;
-                    let (name, value) = text
-                        .split_once('=')
-                        .map_or((text, Value::Null), |(name, value)| (name, Value::Text(value.into())));
-                    Some((name.to_owned(), like(item, value)))
-                };
-                Value::Map(items.iter().filter_map(pair).collect())
-            }
-            ("env_file", _) => {
-                let file = |item: &Node| Some(located(item, item.text().or(item.text_at("path"))?));
-                Value::List(node.items().iter().filter_map(file).collect())
-            }
-            ("build", Value::Text(_) | Value::Map(_)) => {
-                let context =
-                    node.text().or(node.text_at("context")).map(|context| ("context", located(node, context)));
-                let dockerfile = node.get("dockerfile").map(|file| ("dockerfile", file.clone()));
-                Value::Map(context.into_iter().chain(dockerfile).map(|(key, node)| (key.to_owned(), node)).collect())
-            }
-            _ => continue,
-        };
-    }
 }
 
 fn merge(base: &mut Node, over: Node) {
@@ -244,6 +259,8 @@ fn merge_entries(entries: &mut Entries, more: Entries) {
         let known = entries.iter().position(|(name, _)| *name == key);
         match (known, node.tag.as_deref() == Some("!reset")) {
             (Some(index), true) => drop(entries.remove(index)),
+            // A command line is replaced, not added to.
+            (Some(index), false) if ["command", "entrypoint"].contains(&key.as_str()) => entries[index].1 = node,
             (Some(index), false) => merge(&mut entries[index].1, node),
             (None, true) => {}
             (None, false) => entries.push((key, node)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::yaml::Place;
+use crate::source::Place;
 
 /// Stands where a value cannot be told from here. No check judges what holds it.
 pub const UNKNOWN: char = '\0';

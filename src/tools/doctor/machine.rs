@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::Line;
 use super::label::{BUILD, HEAD, JAVA, PLATFORM, ROOT, SHADOWING, THREADS};
 use crate::build;
-use crate::checks::compose;
 use crate::policy::{Policy, Version};
 use crate::project::Project;
+use crate::source::spring::{self, Property};
 use crate::tools::kit;
 use crate::workspace::{POLICY_FILE, Root, env, files, git, path, text};
 
@@ -99,21 +99,29 @@ fn virtual_threads(project: &Project, are_expected: bool) -> Option<Line> {
             .is_some_and(|(_, name)| name.trim_start_matches("config/").starts_with("application"))
     };
     let configs = files::list(&project.root, "", is_config).ok()?;
-    let is_on = |property: &str| {
-        let sets = |file: &String| {
-            Some(compose::is_switched_on(file, &text::read(&project.root.dir.join(file)).ok()??, property))
-        };
-        configs.iter().any(|file| sets(file) == Some(true))
+    let documents = |file: &String| spring::parse(file, &text::read(&project.root.dir.join(file)).ok()??).ok();
+    let properties: Vec<_> = configs.iter().filter_map(documents).flatten().flat_map(|it| it.properties).collect();
+    // A placeholder counts by its default.
+    let is = |name: &str, value: &str| {
+        let has_value = |it: &Property| it.value.trim_end_matches('}').to_lowercase().ends_with(value);
+        properties.iter().any(|it| it.is(name) && has_value(it))
+    };
+    // A web server keeps the JVM alive with a thread of its own.
+    let serves_web = || {
+        let starters: Vec<String> = serde_json::from_str(include_str!("web-starters.json")).unwrap_or_default();
+        !is("spring.main.web-application-type", "none")
+            && starters.iter().any(|it| build::declares_dependency(project, it))
     };
     let warning = |message: String| vec![THREADS.warning(configs.first().map_or(".", String::as_str), message)];
-    Some(match (is_on(VIRTUAL), is_on(KEEP_ALIVE)) {
+    Some(match (is(VIRTUAL, "true"), is(KEEP_ALIVE, "true") || serves_web()) {
         (true, true) => Line::of(&THREADS, Vec::new(), "on"),
         (true, false) => Line::of(
             &THREADS,
             warning(format!("Virtual threads do not keep the JVM alive. Set {KEEP_ALIVE} to true.")),
             "on",
         ),
-        (false, _) if are_expected => {
+        (false, true) if are_expected => Line::of(&THREADS, warning(format!("Set {VIRTUAL} to true.")), "off"),
+        (false, false) if are_expected => {
             Line::of(&THREADS, warning(format!("Set {VIRTUAL} and {KEEP_ALIVE} to true.")), "off")
         }
         (false, _) => Line::note(&THREADS, format!("off; {VIRTUAL} switches them on")),

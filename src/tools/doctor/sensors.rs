@@ -47,7 +47,10 @@ fn compose(project: &Project) -> Vec<Line> {
     let live = project.personal_policy().is_ok_and(|policy| policy.compose.live);
     let text = if live { "agrees with the application and with what runs" } else { "agrees with the application" };
     let checks = match compose::inspect(project, live) {
-        Ok(findings) => findings.map(|findings| Line::of(&COMPOSE, findings, text)),
+        Ok(Some(it)) if it.checked.is_empty() && it.findings.is_empty() => {
+            Some(Line::note(&COMPOSE, format!("not checked: {}", it.unchecked.join("; "))))
+        }
+        Ok(found) => found.map(|it| Line::of(&COMPOSE, it.findings, text)),
         Err(cause) => Some(Line::unchecked(&COMPOSE, cause)),
     };
     checks.into_iter().chain(valid(&COMPOSE_OVERRIDES, compose::override_faults(project))).collect()

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::words::Read;
 use crate::checks::stated::Ground;
 use crate::checks::stated::read::{Step, Value};
+use crate::source::properties;
 use crate::workspace::path;
 
 const PROPERTIES: &str = "archunit.properties";
@@ -20,21 +21,10 @@ pub struct Settings {
     store: Option<String>,
 }
 
-/// The lines of a properties file, with their escapes undone.
-fn properties(text: &str) -> impl Iterator<Item = (String, String)> {
-    text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '!'])).filter_map(|line| {
-        let is_separator = |(at, _): &(usize, &str)| !line[..*at].ends_with('\\');
-        let (at, _) = line.match_indices(['=', ':']).find(is_separator)?;
-        let plain = |part: &str| part.trim().replace("\\n", " ").replace('\\', "");
-        Some((plain(&line[..at]), plain(&line[at + 1..])))
-    })
-}
-
 /// The folder of the frozen store, from the module's.
 fn store_of(properties_text: &str) -> String {
-    let given = properties(properties_text).find(|(key, _)| key == "freeze.store.default.path");
-    given
-        .map_or("archunit_store".into(), |(_, folder)| folder.trim_start_matches("./").trim_end_matches('/').to_owned())
+    let given = properties::entries(properties_text).filter(|it| it.key == "freeze.store.default.path").last();
+    given.map_or("archunit_store".into(), |it| it.value.trim_start_matches("./").trim_end_matches('/').to_owned())
 }
 
 impl Settings {
@@ -42,13 +32,13 @@ impl Settings {
     pub fn read(module: &str, resource: impl Fn(&str) -> Option<String>, fails_on_empty: bool) -> Self {
         let text = resource(PROPERTIES).unwrap_or_default();
         let value = |wanted: &str| {
-            properties(&text).filter(|(key, _)| key == wanted).last().map(|(_, value)| value.to_lowercase())
+            properties::entries(&text).filter(|it| it.key == wanted).last().map(|it| it.value.to_lowercase())
         };
         let is = |key: &str, wanted: &str| value(key).is_some_and(|value| value == wanted);
         let is_own =
             value("freeze.store").or_else(|| value("freeze.lineMatcher")).is_some() || is("freeze.refreeze", "true");
-        let limits_depth = properties(&text)
-            .any(|(key, _)| key.starts_with("import.dependencyResolutionProcess") || key == "classResolver");
+        let limits_depth = properties::entries(&text)
+            .any(|it| it.key.starts_with("import.dependencyResolutionProcess") || it.key == "classResolver");
         let ignored = resource(IGNORED).unwrap_or_default();
         Self {
             fails_on_empty: fails_on_empty && !is("archRule.failOnEmptyShould", "false"),
@@ -79,17 +69,19 @@ impl Settings {
             |key: &str| named > 0 || key.to_lowercase().starts_with(start.split(' ').next().unwrap_or_default());
         let index = ground.read(&path::join(store, "stored.rules")).unwrap_or_default();
         let entries: Vec<_> =
-            properties(&index).filter(|(key, _)| starts_well(key) && holds_in_order(key, &parts)).collect();
+            properties::entries(&index).filter(|it| starts_well(&it.key) && holds_in_order(&it.key, &parts)).collect();
         if entries.is_empty() {
             return Err("its frozen store has no entry for it, so its next run accepts all".into());
         }
-        let texts = entries.iter().filter_map(|(_, file)| ground.read(&path::join(store, file)));
+        let texts = entries.iter().filter_map(|it| ground.read(&path::join(store, &it.value)));
         Ok(texts.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()).collect())
     }
 }
 
 fn holds_in_order(text: &str, parts: &[String]) -> bool {
-    parts.iter().try_fold(text, |rest, part| Some(rest.split_once(part.as_str())?.1)).is_some()
+    // The parts are compared without backslashes, as source and store escape them differently.
+    let text = text.replace('\\', "");
+    parts.iter().try_fold(text.as_str(), |rest, part| Some(rest.split_once(part.as_str())?.1)).is_some()
 }
 
 /// What ArchUnit's description of `step` surely holds.

@@ -6,20 +6,8 @@ use std::rc::Rc;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{DuplicateKeyPolicy, Location, NonFiniteFloatPolicy, Spanned, Tagged};
 
+use super::{Place, Unreadable};
 use crate::report::Position;
-
-#[derive(Debug, Clone)]
-pub struct Place {
-    pub file: Rc<str>,
-    pub position: Position,
-}
-
-/// Why a file cannot be read.
-#[derive(Debug)]
-pub struct Unreadable {
-    pub place: Place,
-    pub cause: String,
-}
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -34,22 +22,6 @@ pub enum Value {
     Text(String),
     List(Vec<Node>),
     Map(Vec<(String, Node)>),
-}
-
-impl Place {
-    pub fn line(file: &str, line: usize) -> Self {
-        Self { file: file.into(), position: Position::line(line) }
-    }
-
-    pub fn unreadable(&self, cause: impl Into<String>) -> Unreadable {
-        Unreadable { place: self.clone(), cause: cause.into() }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.position.line)
-    }
 }
 
 impl Node {

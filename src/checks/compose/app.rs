@@ -1,0 +1,149 @@
+//! A service that runs one of the project's modules, and what the application is given there.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::dial::{self, Dial};
+use super::dockerfile::{self, Stage};
+use super::layout::{self, name_of};
+use super::module::Module;
+use super::run::{Profiles, Run, key};
+use super::service::Service;
+use super::settings::Settings;
+use super::stack::{Read, folder_of, resolve};
+use super::variables::{self, Environment, Setting, is_known};
+use super::vocabulary::WORDS;
+use crate::source::yaml::Node;
+use crate::workspace::path;
+
+pub struct App<'a> {
+    pub service: &'a Service,
+    pub module: &'a Module,
+    pub run: Run,
+    pub dials: Vec<Dial>,
+    /// Why it may be given more than the files show. Completes "it ...".
+    pub doubt: Option<&'static str>,
+}
+
+impl<'a> App<'a> {
+    pub fn of(service: &'a Service, modules: &'a [Module], read: Read<'_>, settings: &Settings<'_>) -> Option<Self> {
+        service.node.get(settings.app_key)?;
+        let build = |key| service.node.get("build").and_then(|build| build.text_at(key));
+        let context = build("context").or(build("folder")).unwrap_or_default();
+        let file = resolve(context, build("dockerfile").unwrap_or("Dockerfile"));
+        let given = |name: &str| service.node.get("build")?.get("args")?.text_at(name).map(str::to_owned);
+        let text = build("dockerfile_inline").map(str::to_owned).or_else(|| read(&file).ok().flatten());
+        let stage = text.and_then(|text| dockerfile::stage(&file, &text, build("target"), &given));
+        let module = module_of(service, context, folder_of(&file), stage.as_ref(), modules)?;
+
+        let mut environment = stage.as_ref().map(|stage| stage.environment.clone()).unwrap_or_default();
+        environment.extend(service.environment.clone());
+        let launch = launch(service, stage.as_ref(), &environment);
+        let texts =
+            environment.values().cloned().chain([Setting { value: launch.clone(), place: service.node.place.clone() }]);
+        for (name, setting) in texts.flat_map(|text| options(&text)).collect::<Vec<_>>() {
+            environment.retain(|other, _| key(other) != key(&name));
+            environment.insert(name, setting);
+        }
+        // Without its Dockerfile, only the compose file can say which profiles are active.
+        let knows_profiles = stage.is_some() || environment.keys().any(|name| key(name) == "springprofilesactive");
+        let profiles = if knows_profiles { Profiles::Configured } else { Profiles::Unknown };
+        let run = Run::new(&module.documents, &environment, profiles);
+        let is_configured_outside = module.is_configured_outside || run.is_configured_outside();
+        let doubt = doubt(service, stage.as_ref(), &launch, &environment)
+            .or(is_configured_outside.then_some("loads configuration from elsewhere"));
+        Some(Self { service, module, dials: dial::all_of(&run, settings), run, doubt })
+    }
+}
+
+/// The module beside its Dockerfile, the only one in its context, or the one that the service or its build names.
+fn module_of<'a>(
+    service: &Service,
+    context: &str,
+    beside: &str,
+    stage: Option<&Stage>,
+    modules: &'a [Module],
+) -> Option<&'a Module> {
+    let within = |folder: &str| modules.iter().filter(|it| path::is_within(&it.folder, folder)).collect::<Vec<_>>();
+    let own = || path::with_parents(beside).take_while(|folder| folder.len() > context.len());
+    let candidates = own().chain([context]).map(within).find(|found| !found.is_empty())?;
+    let arguments = service.node.get("build").and_then(|build| build.get("args")).map_or(&[][..], Node::entries);
+    let hints: [Vec<&str>; 3] = [
+        stage.iter().flat_map(|stage| &stage.copied).flat_map(|paths| paths.split(['/', ' ', '"'])).collect(),
+        arguments.iter().filter_map(|(_, value)| value.text()).flat_map(|value| value.split('/')).collect(),
+        vec![&service.name, name_of(beside)],
+    ];
+    let only = |found: Vec<&'a Module>| if let [one] = found[..] { Some(one) } else { None };
+    let is_named =
+        |module: &Module, names: &[&str]| !module.folder.is_empty() && names.contains(&name_of(&module.folder));
+    let named = |names: &Vec<&str>| only(candidates.iter().copied().filter(|it| is_named(it, names)).collect());
+    hints
+        .iter()
+        .find_map(named)
+        .or_else(|| candidates.iter().copied().find(|it| it.folder == context))
+        .or_else(|| only(candidates))
+}
+
+/// The command line that starts the container, as far as it is written down.
+fn launch(service: &Service, stage: Option<&Stage>, environment: &Environment) -> String {
+    let own = |key| {
+        let words = service.node.get(key)?.items().iter().filter_map(Node::text);
+        Some(words.collect::<Vec<_>>().join(" "))
+    };
+    let (entrypoint, command) = stage.map_or(("", ""), |stage| (&stage.entrypoint, &stage.command));
+    // An entrypoint in the compose file also drops the image's command.
+    let command = own("command").or_else(|| own("entrypoint").is_none().then(|| command.to_owned()));
+    let line = format!("{} {}", own("entrypoint").as_deref().unwrap_or(entrypoint), command.unwrap_or_default());
+    // `${name}` in a line that no shell reads is a placeholder of Spring's, which may be set as well.
+    variables::interpolate(&line, &|name| Some(environment.get(name)?.value.clone()))
+}
+
+/// The properties that `-Dname=value` and `--name=value` set in a command line or in `JAVA_OPTS`.
+fn options(text: &Setting) -> Vec<(String, Setting)> {
+    static OPTION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?:-D|--|export +|\b)([\w.-]+)=["']?([^\s"']*)"#).expect("the tests use this pattern")
+    });
+    let is_line = text.value.contains(' ') || text.value.starts_with('-');
+    let mut found = Vec::new();
+    let mut rest = if is_line { text.value.as_str() } else { "" };
+    while let Some(option) = OPTION.captures(rest) {
+        let name = option[1].replace("spring-boot.run.profiles", "spring.profiles.active");
+        found.push((name, Setting { value: option[2].to_owned(), place: text.place.clone() }));
+        // The value may be an option itself, as in `--args=--name=value`.
+        rest = &rest
+            [option.get(2).map_or(rest.len(), |it| if it.as_str().starts_with('-') { it.start() } else { it.end() })..];
+    }
+    found
+}
+
+fn doubt(service: &Service, stage: Option<&Stage>, launch: &str, environment: &Environment) -> Option<&'static str> {
+    let mut words = launch.split([' ', '"', '\'', '[', ']', ',']).filter(|word| !word.is_empty()).peekable();
+    let starts_jvm = if words.peek().is_none_or(|first| first.starts_with('-')) {
+        stage.is_none_or(|stage| WORDS.jvm_images.iter().any(|part| stage.base.contains(part)))
+    } else {
+        words.any(|word| WORDS.launchers.iter().any(|known| known == name_of(word)))
+    };
+    let is_configuration = |place: &str| {
+        let name = name_of(place.trim_matches(['"', ',', ']']).trim_end_matches('/'));
+        name == "config" || layout::is_env_file(name) || (name.starts_with("application") && layout::is_settings(name))
+    };
+    let copied = stage.into_iter().flat_map(|stage| &stage.copied).flat_map(|paths| paths.split(' '));
+    let mut brought = service.mounts().map(|(_, target)| target).chain(copied);
+    let is_option = |name: &str| name.ends_with("_OPTS") || name.ends_with("_OPTIONS");
+    let hosts = service.node.get("extra_hosts").into_iter().flat_map(Node::entries);
+    if service.has_hidden_variables {
+        Some("has an env_file that is not here")
+    } else if !starts_jvm {
+        Some("is not started by java, Maven or Gradle")
+    } else if brought.any(is_configuration) || ["configs", "secrets"].iter().any(|key| service.node.get(key).is_some())
+    {
+        Some("is given files of configuration")
+    } else if environment.iter().any(|(name, setting)| is_option(name) && !is_known(&setting.value)) {
+        Some("takes options from whoever starts it")
+    } else if service.shares_network() || hosts.into_iter().any(|(name, _)| name.starts_with("localhost")) {
+        Some("shares its localhost")
+    } else {
+        None
+    }
+}

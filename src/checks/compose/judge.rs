@@ -1,0 +1,65 @@
+//! The checks that need no Docker, over a whole survey.
+
+use super::checks::{self, Fault, UNREADABLE};
+use super::layout::module_of;
+use super::service::Service;
+use super::setup::Setup;
+use super::survey::Survey;
+use super::{broker, container, datasource, host, images};
+use crate::report::Finding;
+
+pub fn faults(survey: &Survey<'_>) -> Vec<Fault> {
+    let mut faults = survey.gaps.clone();
+    faults.extend(images::check(survey));
+    let mut in_containers = Vec::new();
+    for setup in survey.judged() {
+        let mut found = of_services(survey, setup, setup.services());
+        // A file that is made to be laid over this one may be what completes it.
+        for services in &setup.overlaid {
+            let still = of_services(survey, setup, services);
+            found.retain(|fault| still.iter().any(|other| other.subject == fault.subject));
+        }
+        faults.extend(found);
+        in_containers.extend(survey.apps(setup.services()).into_iter().map(|app| &app.module.folder));
+    }
+    for module in &survey.modules {
+        faults.extend(datasource::on_host(survey, module));
+        if !in_containers.contains(&&module.folder) {
+            faults.extend(host::without_container(survey, module));
+        }
+    }
+    if survey.judged().next().is_some() {
+        faults.extend(datasource::unusable_patterns(survey));
+    }
+    faults
+}
+
+fn of_services(survey: &Survey<'_>, setup: &Setup, services: &[Service]) -> Vec<Fault> {
+    let apps = survey.apps(services);
+    let mut faults = broker::check(survey, setup, services, &apps);
+    for app in &apps {
+        faults.extend(container::check(app, services));
+        faults.extend(host::defaults(survey, app, services));
+        faults.extend(datasource::in_container(survey, app, services));
+    }
+    faults
+}
+
+/// What is wrong `now`, and was not `before`.
+pub fn added(now: &Survey<'_>, before: &Survey<'_>) -> Vec<Finding> {
+    let (mut new, old) = (faults(now), faults(before));
+    // What a broken file hid until the turn repaired it is not the turn's doing.
+    let is_repaired = |fault: &Fault| !new.iter().any(|other| other.subject == fault.subject);
+    let was_hidden = before.gaps.iter().any(is_repaired);
+    let is_old = |fault: &Fault| {
+        let has_moved = |path: &str| matches!((now.read)(path), Ok(None));
+        let is_there = |path: &str| module_of(path) == module_of(&fault.finding.path) || has_moved(path);
+        old.iter().any(|old| old.subject == fault.subject && is_there(&old.finding.path))
+    };
+    let broken = host::broken(now, before);
+    new.retain(|fault| !broken.iter().any(|other| other.finding.message == fault.finding.message));
+    let added = new.into_iter().chain(broken).filter(|fault| !is_old(fault)).map(|fault| fault.finding);
+    added
+        .map(|finding| if was_hidden && finding.check != &UNREADABLE { checks::uncovered(finding) } else { finding })
+        .collect()
+}

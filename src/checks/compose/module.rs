@@ -1,0 +1,100 @@
+//! A Spring module, and the ways in which it may run on the host.
+
+use std::collections::BTreeSet;
+
+use super::dial::{self, Dial};
+use super::run::{Profiles, Run, key};
+use super::settings::Settings;
+use super::stack::{Read, resolve};
+use super::variables::{self, Environment, Setting, UNKNOWN, is_known};
+use super::vocabulary::{WORDS, is_for_elsewhere};
+use crate::build;
+use crate::source::Place;
+use crate::source::spring::Document;
+use crate::workspace::path;
+
+const COMPOSE_FILE: &str = "spring.docker.compose.file";
+
+/// A person may give these to the application, from a shell or an IDE.
+const ENV_FILES: [&str; 4] = [".env", ".env.example", ".env.sample", ".env.local"];
+
+pub struct Module {
+    pub folder: String,
+    pub documents: Vec<Document>,
+    /// The first is with the profiles that it switches on itself; then one for each profile that may be a developer's.
+    pub on_host: Vec<HostRun>,
+    /// Whether a library fetches its configuration from a server.
+    pub is_configured_outside: bool,
+}
+
+pub struct HostRun {
+    pub run: Run,
+    pub dials: Vec<Dial>,
+    /// Whether Boot's own Compose support finds the ports and credentials.
+    pub has_boot_support: bool,
+}
+
+impl Module {
+    pub fn new(folder: &str, documents: Vec<Document>, read: Read<'_>, settings: &Settings<'_>) -> Self {
+        let scripts: Vec<_> = (files_above(folder, &WORDS.project_files, read).iter())
+            .map(|(file, text)| key(&build::dependency_text(file, text)))
+            .collect();
+        let has = |libraries: &[String]| libraries.iter().any(|it| scripts.iter().any(|text| text.contains(&key(it))));
+        let may_be_set = files_above(folder, &ENV_FILES, read).into_iter().flat_map(|(file, text)| {
+            let variables = variables::parse_env_file(&file, &text, &|_| None);
+            variables.into_iter().map(|(name, setting)| (name, Setting { value: UNKNOWN.into(), ..setting }))
+        });
+        let environment: Environment = may_be_set.collect();
+        let named: BTreeSet<_> = documents.iter().flat_map(Document::profiles).collect();
+        let others = named.into_iter().filter(|name| !is_for_elsewhere(name)).map(Profiles::Only);
+        let on_host = std::iter::once(Profiles::Configured).chain(others).map(|profiles| {
+            let run = Run::new(&documents, &environment, profiles);
+            let has_boot_support = has(&WORDS.boot_support_libraries) && !run.is_off("spring.docker.compose.enabled");
+            HostRun { dials: dial::all_of(&run, settings), run, has_boot_support }
+        });
+        let (on_host, is_configured_outside) = (on_host.collect(), has(&WORDS.outside_configuration_libraries));
+        Self { folder: folder.to_owned(), documents, on_host, is_configured_outside }
+    }
+
+    /// The runs on the host whose whole configuration is here.
+    pub fn known_runs(&self) -> impl Iterator<Item = &HostRun> + Clone {
+        self.on_host.iter().filter(|it| !self.is_configured_outside && !it.run.is_configured_outside())
+    }
+
+    /// Each list of files that `spring.docker.compose.file` gives. `Err` has the place of one that names a missing file.
+    pub fn compose_files(&self, read: Read<'_>) -> Vec<Result<Vec<String>, Place>> {
+        let mut lists = Vec::new();
+        let mut seen = BTreeSet::new();
+        for HostRun { run, .. } in &self.on_host {
+            let names = run.list(COMPOSE_FILE);
+            let place = run.place_of(COMPOSE_FILE).or_else(|| run.place_of(&format!("{COMPOSE_FILE}[0]")));
+            if let Some(place) = place.filter(|_| !names.is_empty() && !run.is_off("spring.docker.compose.enabled"))
+                && names.iter().all(|name| is_known(name))
+                && seen.insert(names.clone())
+            {
+                let files: Option<_> = names.iter().map(|name| self.locate(name, read)).collect();
+                lists.push(files.ok_or_else(|| place.clone()));
+            }
+        }
+        lists
+    }
+
+    /// Boot counts from where it was started: the module for Maven and Gradle, a folder above it for an IDE.
+    fn locate(&self, name: &str, read: Read<'_>) -> Option<String> {
+        let name = name.trim_start_matches("file:").replace('\\', "/");
+        let name = name.strip_prefix("classpath:").map_or(name.clone(), |rest| format!("src/main/resources/{rest}"));
+        let mut places = folders_above(&self.folder).map(|folder| resolve(folder, &name));
+        places.find(|file| !matches!(read(file), Ok(None)))
+    }
+}
+
+/// `folder`, and each above it up to the root.
+fn folders_above(folder: &str) -> impl Iterator<Item = &str> {
+    path::with_parents(folder).filter(|above| !above.is_empty()).chain([""])
+}
+
+/// The path and text of each of `names` in those folders.
+fn files_above(folder: &str, names: &[impl AsRef<str>], read: Read<'_>) -> Vec<(String, String)> {
+    let files = folders_above(folder).flat_map(|above| names.iter().map(|name| path::join(above, name.as_ref())));
+    files.filter_map(|file| Some((file.clone(), read(&file).ok()??))).collect()
+}

@@ -1,0 +1,150 @@
+//! All that the checks read, as it is now or as it was before a turn.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::app::App;
+use super::checks::{Fault, UNCHECKED, UNREADABLE};
+use super::layout::{self, module_of};
+use super::module::Module;
+use super::pins::{self, Pin};
+use super::service::Service;
+use super::settings::Settings;
+use super::setup::{Finder, Rank, Setup};
+use super::stack::{Read, folder_of};
+use crate::source::spring::{self, Document};
+use crate::source::{Place, Unreadable};
+use crate::workspace::{env, path};
+
+pub struct Survey<'a> {
+    pub read: Read<'a>,
+    pub settings: &'a Settings<'a>,
+    pub files: &'a [String],
+    pub setups: Vec<Setup>,
+    pub modules: Vec<Module>,
+    pub pins: Vec<Pin>,
+    /// The compose files that are in no setup which is judged.
+    pub passed_over: Vec<&'a str>,
+    /// What could not be read.
+    pub gaps: Vec<Fault>,
+}
+
+/// Whether a survey needs to know that there is such a file.
+pub fn wants(settings: &Settings<'_>, file: &str) -> bool {
+    layout::is_of_tests(file)
+        || layout::may_be_compose(file)
+        || layout::is_project_file(file)
+        || layout::may_be_init_script(file)
+        || settings.is_config(file)
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(files: &'a [String], read: Read<'a>, settings: &'a Settings<'a>) -> Self {
+        let mut gaps = Vec::new();
+        let mut documents: BTreeMap<&str, Vec<Document>> = BTreeMap::new();
+        let mut pins = Vec::new();
+        for file in files.iter().filter(|file| settings.is_config(file)) {
+            let parsed = text_of(file, read).and_then(|text| {
+                pins.extend(text.iter().flat_map(|text| pins::all_in(file, text)));
+                text.map(|text| spring::parse(file, &text)).transpose()
+            });
+            match parsed {
+                Ok(None) => {}
+                Ok(Some(found)) => documents.entry(module_of(file)).or_default().extend(found),
+                Err(unreadable) => gaps.push(not_compared(&unreadable)),
+            }
+        }
+        // Half of a configuration would be judged wrongly.
+        documents.retain(|folder, _| gaps.iter().all(|gap| module_of(&gap.finding.path) != *folder));
+        let modules: Vec<_> =
+            documents.into_iter().map(|(folder, documents)| Module::new(folder, documents, read, settings)).collect();
+
+        let mut named = Vec::new();
+        for module in &modules {
+            for list in module.compose_files(read) {
+                match list {
+                    Ok(files) => named.push((module.folder.as_str(), files)),
+                    Err(place) => {
+                        let message = "the compose file that this names is not there, so it was not checked.";
+                        gaps.push(Fault::new(&UNCHECKED, &place, "named", message.into()));
+                    }
+                }
+            }
+        }
+        let all = || files.iter().map(String::as_str);
+        let sources = all().filter(|file| crate::build::is_test(file) || settings.is_config(file)).map(module_of);
+        let projects = sources.chain(all().filter(|file| layout::is_project_file(file)).map(folder_of));
+        let finder = Finder { read, shell: &env::var, projects: projects.collect() };
+        let candidates: Vec<_> = all().filter(|file| layout::may_be_compose(file)).collect();
+        let setups = finder.find(&named, &candidates);
+        let judged = || setups.iter().filter(|setup| setup.is_judged());
+        let is_judged = |file: &str| judged().any(|setup| setup.stack.looked_at.contains(file));
+        let passed_over = candidates.into_iter().filter(|file| !is_judged(file) && finder.is_compose(file)).collect();
+
+        if judged().all(|setup| setup.services().is_empty()) {
+            gaps.retain(|gap| gap.subject.ends_with("named"));
+        } else {
+            for file in all().filter(|file| layout::is_of_tests(file)) {
+                match text_of(file, read) {
+                    Ok(text) => pins.extend(text.iter().flat_map(|text| pins::all_in(file, text))),
+                    Err(unreadable) => gaps.push(not_compared(&unreadable)),
+                }
+            }
+        }
+        gaps.extend(judged().filter_map(unusable));
+        Self { read, settings, files, setups, modules, pins, passed_over, gaps }
+    }
+
+    pub fn judged(&self) -> impl Iterator<Item = &Setup> {
+        self.setups.iter().filter(|setup| setup.is_judged())
+    }
+
+    pub fn apps<'s>(&'s self, services: &'s [Service]) -> Vec<App<'s>> {
+        services.iter().filter_map(|service| App::of(service, &self.modules, self.read, self.settings)).collect()
+    }
+
+    fn serving(&self, module: &str) -> impl Iterator<Item = &Setup> {
+        self.setups.iter().filter(move |setup| path::is_within(module, &setup.scope))
+    }
+
+    /// The `wanted` services in the nearest and surest setups of `module` that have any.
+    pub fn nearest(&self, module: &str, wanted: impl Fn(&Service) -> bool) -> Vec<&Service> {
+        let mut tiers: BTreeMap<_, Vec<&Service>> = BTreeMap::new();
+        for setup in self.serving(module).filter(|setup| setup.is_judged()) {
+            for service in setup.services().iter().filter(|service| wanted(service)) {
+                tiers.entry((Reverse(setup.scope.len()), setup.rank)).or_default().push(service);
+            }
+        }
+        tiers.into_values().next().unwrap_or_default()
+    }
+
+    /// Every service that a developer of `module` may have started.
+    pub fn all_for(&self, module: &str) -> impl Iterator<Item = &Service> {
+        self.serving(module).flat_map(|setup| setup.services().iter().chain(setup.overlaid.iter().flatten()))
+    }
+
+    /// The modules that `setup` serves.
+    pub fn served(&self, setup: &Setup) -> impl Iterator<Item = &Module> {
+        self.modules.iter().filter(|module| path::is_within(&module.folder, &setup.scope))
+    }
+
+    /// The files of the setups that are judged.
+    pub fn checked(&self) -> BTreeSet<&str> {
+        self.judged().flat_map(|setup| &setup.stack.files).map(String::as_str).collect()
+    }
+}
+
+fn text_of(file: &str, read: Read<'_>) -> Result<Option<String>, Unreadable> {
+    read(file).map_err(|cause| Place::line(file, 1).unreadable(cause.to_string()))
+}
+
+fn not_compared(Unreadable { place, cause }: &Unreadable) -> Fault {
+    Fault::new(&UNCHECKED, place, &place.file, format!("this file was not compared with the compose file: {cause}"))
+}
+
+fn unusable(setup: &Setup) -> Option<Fault> {
+    let Unreadable { place, cause } = setup.stack.services.as_ref().err()?;
+    // A file with a name of its own may be a template, or need another beside it.
+    let check = if setup.rank == Rank::Guessed { &UNCHECKED } else { &UNREADABLE };
+    Some(Fault::new(check, place, folder_of(setup.main_file()), format!("Compose cannot use this file: {cause}")))
+}
