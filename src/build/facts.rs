@@ -106,13 +106,20 @@ impl Facts {
     }
 }
 
-/// The part of one build file that may name its dependencies: no comment, and nothing that a POM only manages.
+/// The part of one build file that may name the application's dependencies: no comment, and nothing that only tests
+/// have or a POM only manages.
 pub fn dependency_text(file: &str, text: &str) -> String {
     if gradle::is_script(file) {
-        return tokens(file, text).concat();
+        let is_for_tests =
+            |line: &&str| ["testImplementation", "testRuntimeOnly"].iter().any(|it| line.trim().starts_with(it));
+        return tokens(file, &text.lines().filter(|line| !is_for_tests(line)).collect::<Vec<_>>().join("\n")).concat();
     }
     let references = Pom::parse(text).map(|pom| pom.references).unwrap_or_default();
-    references.into_iter().filter(|(role, _)| *role == Role::Dependency).map(|(_, it)| it.name + " ").collect()
+    references
+        .into_iter()
+        .filter(|(role, it)| *role == Role::Dependency && !it.is_for_tests)
+        .map(|(_, it)| it.name + " ")
+        .collect()
 }
 
 /// What `read` finds, when tried at each token of each script.

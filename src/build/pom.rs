@@ -30,6 +30,7 @@ pub struct Artifact {
     pub version: Option<String>,
     /// It has a classifier, or a type other than `jar`.
     pub is_attachment: bool,
+    pub is_for_tests: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -131,6 +132,7 @@ fn artifact(node: Node<'_, '_>) -> Option<Artifact> {
         name: value(node, "artifactId")?,
         group: value(node, "groupId"),
         version: value(node, "version"),
+        is_for_tests: value(node, "scope").is_some_and(|scope| scope == "test"),
         is_attachment: child(node, "classifier").is_some() || value(node, "type").is_some_and(|kind| kind != "jar"),
     })
 }

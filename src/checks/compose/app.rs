@@ -28,15 +28,11 @@ pub struct App<'a> {
 
 impl<'a> App<'a> {
     pub fn of(service: &'a Service, modules: &'a [Module], read: Read<'_>, settings: &Settings<'_>) -> Option<Self> {
-        service.node.get(settings.app_key)?;
-        let build = |key| service.node.get("build").and_then(|build| build.text_at(key));
-        let context = build("context").or(build("folder")).unwrap_or_default();
-        let file = resolve(context, build("dockerfile").unwrap_or("Dockerfile"));
-        let given = |name: &str| service.node.get("build")?.get("args")?.text_at(name).map(str::to_owned);
-        let text = build("dockerfile_inline").map(str::to_owned).or_else(|| read(&file).ok().flatten());
-        let stage = text.and_then(|text| dockerfile::stage(&file, &text, build("target"), &given));
-        let module = module_of(service, context, folder_of(&file), stage.as_ref(), modules)?;
-
+        let (module, stage) = if service.node.get(settings.app_key).is_some() {
+            built(service, modules, read)?
+        } else {
+            prebuilt(service, modules, read)?
+        };
         let mut environment = stage.as_ref().map(|stage| stage.environment.clone()).unwrap_or_default();
         environment.extend(service.environment.clone());
         let launch = launch(service, stage.as_ref(), &environment);
@@ -46,8 +42,9 @@ impl<'a> App<'a> {
             environment.retain(|other, _| key(other) != key(&name));
             environment.insert(name, setting);
         }
-        // Without its Dockerfile, only the compose file can say which profiles are active.
-        let knows_profiles = stage.is_some() || environment.keys().any(|name| key(name) == "springprofilesactive");
+        let may_have_profiles =
+            if service.node.get("build").is_some() { stage.is_none() } else { module.build_sets_profiles };
+        let knows_profiles = !may_have_profiles || environment.keys().any(|name| key(name) == "springprofilesactive");
         let profiles = if knows_profiles { Profiles::Configured } else { Profiles::Unknown };
         let run = Run::new(&module.documents, &environment, profiles);
         let is_configured_outside = module.is_configured_outside || run.is_configured_outside();
@@ -55,6 +52,38 @@ impl<'a> App<'a> {
             .or(is_configured_outside.then_some("loads configuration from elsewhere"));
         Some(Self { service, module, dials: dial::all_of(&run, settings), run, doubt })
     }
+}
+
+/// The module and the image of a service that Compose builds.
+fn built<'a>(service: &Service, modules: &'a [Module], read: Read<'_>) -> Option<(&'a Module, Option<Stage>)> {
+    let build = |key| service.node.get("build").and_then(|build| build.text_at(key));
+    let context = build("context").or(build("folder")).unwrap_or_default();
+    let file = resolve(context, build("dockerfile").unwrap_or("Dockerfile"));
+    let given = |name: &str| service.node.get("build")?.get("args")?.text_at(name).map(str::to_owned);
+    let text = build("dockerfile_inline").map(str::to_owned).or_else(|| read(&file).ok().flatten());
+    let stage = text.and_then(|text| dockerfile::stage(&file, &text, build("target"), &given));
+    Some((module_of(service, context, folder_of(&file), stage.as_ref(), modules)?, stage))
+}
+
+/// Those of a service whose image Jib, a buildpack or a script makes. The image must be called after the module, and
+/// the service must set a variable that the module reads.
+fn prebuilt<'a>(service: &Service, modules: &'a [Module], read: Read<'_>) -> Option<(&'a Module, Option<Stage>)> {
+    let image = key(name_of(service.image().filter(|_| service.node.get("build").is_none())?.repository));
+    let fit = |module: &'a Module| {
+        let names =
+            [Some(name_of(&module.folder).to_owned()), module.on_host.first()?.run.text("spring.application.name")];
+        let names =
+            names.into_iter().flatten().map(|name| key(&name)).filter(|it| !it.is_empty() && image.ends_with(it));
+        let is_read = |name: &String| key(name).starts_with("spring") || module.has_placeholder(name);
+        Some((names.map(|name| name.len()).max()?, module)).filter(|_| service.environment.keys().any(is_read))
+    };
+    let fits: Vec<_> = modules.iter().filter_map(fit).collect();
+    let longest = fits.iter().map(|(length, _)| *length).max()?;
+    let [(_, module)] = fits.into_iter().filter(|(length, _)| *length == longest).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let file = path::join(&module.folder, "Dockerfile");
+    Some((module, read(&file).ok().flatten().and_then(|text| dockerfile::stage(&file, &text, None, &|_| None))))
 }
 
 /// The module beside its Dockerfile, the only one in its context, or the one that the service or its build names.
@@ -135,7 +164,7 @@ fn doubt(service: &Service, stage: Option<&Stage>, launch: &str, environment: &E
     if service.has_hidden_variables {
         Some("has an env_file that is not here")
     } else if !starts_jvm {
-        Some("is not started by java, Maven or Gradle")
+        Some("may be started by a script")
     } else if brought.any(is_configuration) || ["configs", "secrets"].iter().any(|key| service.node.get(key).is_some())
     {
         Some("is given files of configuration")

@@ -2,74 +2,95 @@
 
 use super::address::{self, Address};
 use super::app::App;
-use super::checks::{ADVERTISED, Fault};
+use super::checks::{ADVERTISED, Fault, UNSURE};
 use super::dial::Dial;
 use super::module::Module;
 use super::service::Service;
+use super::settings::Settings;
 use super::setup::Setup;
 use super::survey::Survey;
-use super::variables::is_known;
+use super::variables::{Setting, is_known};
 use super::vocabulary::mentions;
+use crate::report::Check;
 
-pub fn check(survey: &Survey<'_>, setup: &Setup, services: &[Service], apps: &[App<'_>]) -> Vec<Fault> {
-    let settings = survey.settings;
-    let mut faults = Vec::new();
-    for service in services.iter().filter(|service| !service.has_hidden_ports()) {
-        for (name, setting) in &service.environment {
-            let is_plain = is_known(&setting.value) && !setting.value.is_empty() && !setting.value.contains(['$', '{']);
-            if !is_plain || !settings.advertised_suffixes.iter().any(|suffix| name.ends_with(suffix)) {
-                continue;
-            }
-            let advertised = address::all_in(&setting.value);
-            // Any other name may lead to this machine.
-            let is_for_containers = |it: &Address| settings.is_host(&it.host) || service.answers_to(&it.host);
-            let ports = client_ports(service, &advertised);
-            if advertised.iter().all(|it| is_for_containers(it) && !service.is_reached_from_host(it, settings))
-                && !ports.is_empty()
-                && has_client_on_host(survey, setup, service, &ports, (services, apps))
-            {
+/// The services of one setup, which may have a file laid over them.
+pub struct Brokers<'a> {
+    pub survey: &'a Survey<'a>,
+    pub setup: &'a Setup,
+    pub services: &'a [Service],
+    pub apps: &'a [App<'a>],
+}
+
+impl Brokers<'_> {
+    /// `before` shows which brokers the host could use before the turn.
+    pub fn check(&self, before: Option<&Survey<'_>>) -> Vec<Fault> {
+        let settings = self.survey.settings;
+        let mut faults = Vec::new();
+        for service in self.services {
+            let earlier = before.into_iter().flat_map(Survey::judged).flat_map(Setup::services);
+            let mut earlier =
+                earlier.filter(|it| it.name == service.name && it.node.place.file == service.node.place.file);
+            let did_work = earlier.any(|it| advertising(it, settings).any(|(_, list)| is_reached(it, list, settings)));
+            for (name, setting) in advertising(service, settings).filter(|(_, it)| !is_reached(service, it, settings)) {
+                let Some(check) = self.weight(service, &client_ports(service, setting), did_work) else { continue };
                 let message = format!(
                     "{name} of the service {} lists no address that works from the host. The service {}: add localhost \
                      with such a port.",
                     service.name,
                     service.ports_in_words()
                 );
-                faults.push(Fault::new(&ADVERTISED, &setting.place, &format!("{} {name}", service.name), message));
+                faults.push(Fault::new(check, &setting.place, &format!("{} {name}", service.name), message));
             }
         }
+        faults
     }
-    faults
+
+    /// What it means that the host cannot use `broker` on `ports`. Nothing, if only containers use it.
+    fn weight(&self, broker: &Service, ports: &[u16], did_work: bool) -> Option<&'static Check> {
+        let from_host =
+            |it: &Address| self.survey.settings.is_host(&it.host) && it.port.is_some_and(|it| ports.contains(&it));
+        let by_name = |dial: &Dial| dial.addresses.iter().any(|address| broker.answers_to(&address.host));
+        let served = || self.survey.served(self.setup);
+        let dials_it = |module: &&Module| {
+            module.known_runs().flat_map(|run| &run.dials).any(|it| it.addresses.iter().any(from_host))
+        };
+        let clients: Vec<_> = served().filter(dials_it).collect();
+        if clients.is_empty() {
+            let configured = served().flat_map(|module| &module.on_host).flat_map(|run| &run.dials);
+            let is_for_containers = configured.chain(self.apps.iter().flat_map(|app| &app.dials)).any(by_name)
+                || self.services.iter().any(|other| other.is_client_of(broker));
+            return (!ports.is_empty() && !is_for_containers).then_some(&ADVERTISED);
+        }
+        // A module that has a container may never be run on the host.
+        let has_container = |module: &&Module| self.apps.iter().any(|app| app.module.folder == module.folder);
+        Some(if did_work || !clients.iter().all(has_container) { &ADVERTISED } else { &UNSURE })
+    }
+}
+
+fn advertising<'a>(
+    service: &'a Service,
+    settings: &'a Settings<'_>,
+) -> impl Iterator<Item = (&'a String, &'a Setting)> {
+    service.environment.iter().filter(|(name, _)| settings.advertised_suffixes.iter().any(|it| name.ends_with(it)))
+}
+
+/// Whether a program on the host may reach `service` at one of the addresses in `advertised`.
+fn is_reached(service: &Service, advertised: &Setting, settings: &Settings<'_>) -> bool {
+    let value = &advertised.value;
+    // Any other name may lead to this machine.
+    let is_foreign = |it: &Address| !settings.is_host(&it.host) && !service.answers_to(&it.host);
+    !is_known(value)
+        || value.is_empty()
+        || value.contains(['$', '{'])
+        || service.shares_network()
+        || address::all_in(value).iter().any(|it| is_foreign(it) || service.is_reached_from_host(it, settings))
 }
 
 /// The ports of the host that lead to a listener, unlike one for metrics.
-fn client_ports(service: &Service, advertised: &[Address]) -> Vec<u16> {
+fn client_ports(service: &Service, advertised: &Setting) -> Vec<u16> {
     let is_listener = |inside: u16| {
-        let mut lists = service.environment.iter().filter(|(name, _)| name.ends_with("_LISTENERS"));
-        advertised.iter().any(|it| it.port == Some(inside))
-            || lists.any(|(_, list)| mentions(&list.value, &inside.to_string()))
+        let lists = service.environment.iter().filter(|(name, _)| name.ends_with("_LISTENERS")).map(|(_, it)| it);
+        lists.chain([advertised]).any(|list| mentions(&list.value, &inside.to_string()))
     };
     service.port_pairs().filter(|(_, inside)| is_listener(*inside)).filter_map(|(outside, _)| outside).collect()
-}
-
-/// Whether the application dials it from the host, or else no container does, so that only the host can be meant.
-fn has_client_on_host(
-    survey: &Survey<'_>,
-    setup: &Setup,
-    broker: &Service,
-    ports: &[u16],
-    (services, apps): (&[Service], &[App<'_>]),
-) -> bool {
-    let from_host = |dial: &Dial| {
-        dial.addresses
-            .iter()
-            .any(|it| survey.settings.is_host(&it.host) && it.port.is_some_and(|it| ports.contains(&it)))
-    };
-    let by_name = |address: &Address| address.port.is_some() && broker.answers_to(&address.host);
-    let on_host = |module: &Module| module.known_runs().flat_map(|run| &run.dials).any(from_host);
-    let served = || survey.served(setup);
-    let configured = served().flat_map(|it| &it.on_host).flat_map(|run| &run.dials);
-    let mut dialled = configured.chain(apps.iter().flat_map(|app| &app.dials)).flat_map(|dial| &dial.addresses);
-    let others = services.iter().filter(|other| other.name != broker.name);
-    let mut given = others.flat_map(|other| other.environment.values()).flat_map(|it| address::all_in(&it.value));
-    served().any(on_host) || !(dialled.any(by_name) || given.any(|address| by_name(&address)))
 }

@@ -6,27 +6,28 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::settings::Settings;
-use super::{layout, pins};
+use super::{Inspection, layout, pins};
 use crate::change::Change;
 
 use crate::checks::{MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    let added = verdict.contain("compose", |_| added_faults(scene));
-    report(added.unwrap_or_default(), verdict);
+    let added = verdict.contain("compose", |_| inspect(scene)).flatten().unwrap_or_default();
+    added.unchecked.iter().for_each(|what| verdict.tell_once(format!("archhook compose did not check {what}.")));
+    report(added.findings, verdict);
 }
 
-fn added_faults(scene: &Scene<'_>) -> Result<Vec<Finding>> {
+fn inspect(scene: &Scene<'_>) -> Result<Option<Inspection>> {
     if !is_concerned(scene) {
-        return Ok(Vec::new());
+        return Ok(None);
     }
     let changed: HashMap<&str, _> = scene.changes.iter().map(|change| (change.path.as_str(), change)).collect();
     let earlier = |file: &str| match changed.get(file) {
         Some(change) => Ok(change.before().text()?.map(str::to_owned)),
         None => super::read(scene.project, file),
     };
-    super::added_faults(scene.project, &changed.keys().copied().collect::<Vec<_>>(), &earlier)
+    super::inspect_changes(scene.project, &changed.keys().copied().collect::<Vec<_>>(), &earlier)
 }
 
 /// Whether the changes may have brought a fault. Most have not, and for them the tree is not searched.

@@ -6,6 +6,7 @@ use super::checks::{Fault, UNSET_ADDRESS, UNSURE};
 use super::dial::Dial;
 use super::run::key;
 use super::service::Service;
+use crate::source::spring::Property;
 
 pub fn check(app: &App<'_>, services: &[Service]) -> Vec<Fault> {
     if app.doubt.is_some() {
@@ -17,7 +18,8 @@ pub fn check(app: &App<'_>, services: &[Service]) -> Vec<Fault> {
 fn stray(app: &App<'_>, dial: &Dial, services: &[Service]) -> Option<Fault> {
     let address = dial.addresses.first().filter(|_| dial.addresses.iter().all(Address::is_loopback))?;
     let port = address.port.filter(|port| !is_own_port(app, *port))?;
-    let is_meant = |it: &&Service| it.publishes(port) || (dial.connection.is_some() && it.listens_on(port));
+    let serves = |it: &Service| it.listens_on(port) || dial.usual_port.is_some_and(|usual| it.listens_on(usual));
+    let is_meant = |it: &&Service| it.publishes(port) || (dial.connection.is_some() && serves(it));
     let others = services.iter().filter(|it| it.name != app.service.name).filter(is_meant);
     let target = others.min_by_key(|it| (!app.service.depends_on(it), !it.publishes(port)))?;
     let supplier = dial.supplied.iter().find(|variable| variable.value.contains(&address.host));
@@ -33,20 +35,17 @@ fn stray(app: &App<'_>, dial: &Dial, services: &[Service]) -> Option<Fault> {
         None => &UNSURE,
     };
     let (service, property, target) = (&app.service.name, &dial.property, &target.name);
-    let fault = format!("in its container {property} leads to {address}, which is that container itself");
-    let message = match (supplier, dial.defaulted.first()) {
-        (Some(variable), _) => {
-            format!("the service {service} sets {}, so that {fault}. Give it the host {target}.", variable.name)
+    let (cause, variable) = match (supplier, dial.defaulted.first()) {
+        (Some(Property { name, .. }), _) => (format!("sets {name} for the host"), name.clone()),
+        (None, Some(name)) => (format!("does not set {name}"), name.clone()),
+        (None, None) => {
+            ("keeps this address".into(), property.to_uppercase().replace(['.', '['], "_").replace(['-', ']'], ""))
         }
-        (None, Some(variable)) => format!(
-            "the service {service} does not set {variable}, so {fault}. Set {variable} in its environment, with the \
-             host {target}."
-        ),
-        (None, None) => format!(
-            "the service {service} keeps this address, so {fault}. Set {} in its environment, with the host {target}.",
-            property.to_uppercase().replace(['.', '['], "_").replace(['-', ']'], "")
-        ),
     };
+    let message = format!(
+        "the service {service} {cause}, so in its container {property} leads to {address}, which is that container \
+         itself. Set {variable} in its environment, with the name of a service, such as {target}, as the host."
+    );
     let place = supplier.map_or(&dial.place, |variable| &variable.place);
     Some(Fault::new(check, place, &format!("{} {target}", key(property)), message))
 }

@@ -16,6 +16,8 @@ pub struct Dial {
     pub place: Place,
     /// Never empty. Those of a cluster are alternatives.
     pub addresses: Vec<Address>,
+    /// The port on which such a server usually listens.
+    pub usual_port: Option<u16>,
     /// The names in its placeholders that fell back on their default.
     pub defaulted: Vec<String>,
     /// The variables that went into it.
@@ -41,19 +43,22 @@ pub fn all_of(run: &Run, settings: &Settings<'_>) -> Vec<Dial> {
         if is_off || (connection.is_none() && settings.is_for_browser(name)) {
             return None;
         }
-        let (Resolved { defaulted, supplied, .. }, addresses) = addresses(run, name, connection)?;
-        let place = run.place_of(name)?.clone();
-        Some(Dial { property: name.to_owned(), place, addresses, defaulted, supplied, connection })
+        let mut value = run.value(name)?;
+        let usual_port = usual_port(&value.text).or(connection.and_then(|it| it.port));
+        let addresses = Some(addresses(run, name, &mut value, usual_port)).filter(|found| !found.is_empty())?;
+        let (place, Resolved { defaulted, supplied, .. }) = (run.place_of(name)?.clone(), value);
+        Some(Dial { property: name.to_owned(), place, addresses, usual_port, defaulted, supplied, connection })
     };
     names.into_values().filter_map(dial).collect()
 }
 
-/// Each with its port, which may come from the property beside a `host`, or from the kind of server.
-fn addresses(run: &Run, name: &str, connection: Option<&Connection>) -> Option<(Resolved, Vec<Address>)> {
-    let mut value = run.value(name)?;
-    let scheme = value.text.split_once("://").and_then(|(start, _)| start.rsplit(':').next());
-    let server = WORDS.servers.iter().find(|it| it.schemes.iter().any(|known| Some(known.as_str()) == scheme));
-    let mut port = server.map(|server| server.port).or(connection.and_then(|it| it.port));
+fn usual_port(url: &str) -> Option<u16> {
+    let scheme = url.split_once("://")?.0.rsplit(':').next()?;
+    WORDS.servers.iter().find(|server| server.schemes.iter().any(|known| known == scheme)).map(|server| server.port)
+}
+
+/// Each with its port: its own, that of the property beside a `host`, or else `port`.
+fn addresses(run: &Run, name: &str, value: &mut Resolved, mut port: Option<u16>) -> Vec<Address> {
     if let Some(beside) = name.strip_suffix(".host").and_then(|start| run.value(&format!("{start}.port"))) {
         port = beside.text.trim().parse().ok();
         value.defaulted.extend(beside.defaulted);
@@ -65,5 +70,5 @@ fn addresses(run: &Run, name: &str, connection: Option<&Connection>) -> Option<(
         address.port = address.port.or(port.filter(|_| is_known(&value.text) || !has_unknown_port));
     }
     addresses.retain(|address| address.port.is_some());
-    (!addresses.is_empty()).then_some((value, addresses))
+    addresses
 }

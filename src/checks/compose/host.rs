@@ -86,7 +86,9 @@ pub fn without_container(survey: &Survey<'_>, module: &Module) -> Vec<Fault> {
         let candidates = survey.nearest(&module.folder, |service| service.listens_on(port));
         let is_served = survey.all_for(&module.folder).any(|service| service.publishes(port));
         let [target] = candidates[..] else { return None };
-        (!is_served && target.host_ports().next().is_some() && link.misses(target, survey))
+        // Such as the database of an identity server.
+        let is_anothers = survey.all_for(&module.folder).any(|other| other.is_client_of(target));
+        (!is_served && !is_anothers && target.host_ports().next().is_some() && link.misses(target, survey))
             .then(|| link.fault(&UNSURE, target))
     };
     links(survey, module).filter_map(fault).collect()

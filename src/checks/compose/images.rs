@@ -41,7 +41,7 @@ enum Likeness {
 }
 
 pub fn check(survey: &Survey<'_>) -> Vec<Fault> {
-    let mut faults = Vec::new();
+    let mut faults: Vec<Fault> = Vec::new();
     for pin in &survey.pins {
         let Image { repository, tag: Some(tag) } = Image::parse(&pin.reference) else { continue };
         let candidates = survey.nearest(module_of(&pin.place.file), |service| {
@@ -67,7 +67,11 @@ pub fn check(survey: &Survey<'_>) -> Vec<Fault> {
             service.name
         );
         let subject = format!("{repository} {:?} {:?}", versions(tag), versions(composed));
-        faults.push(Fault::new(check, &pin.place, &subject, message));
+        let fault = Fault::new(check, &pin.place, &subject, message);
+        // A floating tag is mended in one place, however many tests pin a version.
+        if check == &IMAGE_TAG || faults.iter().all(|other| other.subject != fault.subject) {
+            faults.push(fault);
+        }
     }
     faults
 }

@@ -1,29 +1,38 @@
 //! The checks that need no Docker, over a whole survey.
 
-use super::checks::{self, Fault, UNREADABLE};
+use super::broker::Brokers;
+use super::checks::{self, Fault, HOST_DEFAULT, UNREADABLE};
 use super::layout::module_of;
 use super::service::Service;
 use super::setup::Setup;
 use super::survey::Survey;
-use super::{broker, container, datasource, host, images};
+use super::{container, datasource, host, images};
 use crate::report::Finding;
 
-pub fn faults(survey: &Survey<'_>) -> Vec<Fault> {
+/// `before` is the project before a turn, where there is one to compare with.
+pub fn faults(survey: &Survey<'_>, before: Option<&Survey<'_>>) -> Vec<Fault> {
     let mut faults = survey.gaps.clone();
     faults.extend(images::check(survey));
     let mut in_containers = Vec::new();
     for setup in survey.judged() {
-        let mut found = of_services(survey, setup, setup.services());
+        let mut found = of_services(survey, setup, setup.services(), before);
         // A file that is made to be laid over this one may be what completes it.
         for services in &setup.overlaid {
-            let still = of_services(survey, setup, services);
+            let still = of_services(survey, setup, services, before);
             found.retain(|fault| still.iter().any(|other| other.subject == fault.subject));
         }
         faults.extend(found);
         in_containers.extend(survey.apps(setup.services()).into_iter().map(|app| &app.module.folder));
     }
     for module in &survey.modules {
-        faults.extend(datasource::on_host(survey, module));
+        // With the wrong port it would be compared with the wrong database.
+        let is_told = |it: &Fault, told: &Fault| {
+            told.finding.check == &HOST_DEFAULT
+                && (&told.finding.path, told.finding.position) == (&it.finding.path, it.finding.position)
+        };
+        let mut logins = datasource::on_host(survey, module);
+        logins.retain(|it| !faults.iter().any(|told| is_told(it, told)));
+        faults.extend(logins);
         if !in_containers.contains(&&module.folder) {
             faults.extend(host::without_container(survey, module));
         }
@@ -34,9 +43,9 @@ pub fn faults(survey: &Survey<'_>) -> Vec<Fault> {
     faults
 }
 
-fn of_services(survey: &Survey<'_>, setup: &Setup, services: &[Service]) -> Vec<Fault> {
+fn of_services(survey: &Survey<'_>, setup: &Setup, services: &[Service], before: Option<&Survey<'_>>) -> Vec<Fault> {
     let apps = survey.apps(services);
-    let mut faults = broker::check(survey, setup, services, &apps);
+    let mut faults = Brokers { survey, setup, services, apps: &apps }.check(before);
     for app in &apps {
         faults.extend(container::check(app, services));
         faults.extend(host::defaults(survey, app, services));
@@ -47,7 +56,7 @@ fn of_services(survey: &Survey<'_>, setup: &Setup, services: &[Service]) -> Vec<
 
 /// What is wrong `now`, and was not `before`.
 pub fn added(now: &Survey<'_>, before: &Survey<'_>) -> Vec<Finding> {
-    let (mut new, old) = (faults(now), faults(before));
+    let (mut new, old) = (faults(now, Some(before)), faults(before, None));
     // What a broken file hid until the turn repaired it is not the turn's doing.
     let is_repaired = |fault: &Fault| !new.iter().any(|other| other.subject == fault.subject);
     let was_hidden = before.gaps.iter().any(is_repaired);

@@ -9,20 +9,14 @@ use crate::project::Project;
 use crate::report::Finding;
 use crate::source::Place;
 
-/// Each costs a call to Docker.
-const MAX_STACKS: usize = 4;
-
 /// What Docker says of `stacks`. That it cannot be asked is a warning.
 pub fn check(project: &Project, stacks: &[&Stack]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, stack) in stacks.iter().enumerate() {
+    for stack in stacks {
         let (Ok(services), Some(file)) = (&stack.services, stack.files.first()) else { continue };
         let (root, top) = (&project.root.dir, Place::line(file, 1));
         let unchecked = |what: &str, cause| finding(&UNCHECKED, &top, format!("{what} were not checked: {cause:#}"));
         let containers = match &stack.folder {
-            _ if index >= MAX_STACKS => {
-                Err(anyhow::anyhow!("Docker is asked about the first {MAX_STACKS} compose files only"))
-            }
             Some(folder) => docker::project_containers(&root.join(folder), &[]),
             None => docker::project_containers(root, &stack.files),
         };

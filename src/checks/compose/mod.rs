@@ -40,6 +40,9 @@ use settings::{GATE_FILE, Settings};
 use stack::{Read, Stack, Start};
 use survey::Survey;
 
+/// Each costs a call to Docker.
+const MAX_LIVE_STACKS: usize = 4;
+
 #[derive(Default)]
 pub struct Inspection {
     pub findings: Vec<Finding>,
@@ -52,14 +55,18 @@ pub struct Inspection {
 /// Every finding, with Docker's view if `live`. `None` without a compose file.
 pub fn inspect(project: &Project, live: bool) -> Result<Option<Inspection>> {
     with_survey(project, |survey| {
-        let mut findings: Vec<_> = judge::faults(survey).into_iter().map(|fault| fault.finding).collect();
+        let mut findings: Vec<_> = judge::faults(survey, None).into_iter().map(|fault| fault.finding).collect();
+        let mut unchecked = unchecked(survey);
         if live {
-            findings.extend(live::check(project, &running_stacks(survey)));
+            let (asked, others) = running_stacks(survey);
+            findings.extend(live::check(project, &asked));
+            unchecked.extend(
+                (others > 0).then(|| format!("the containers of {}", words::count(others, "other compose file"))),
+            );
         }
         findings.sort_by(Finding::by_place);
         findings.dedup();
-        let checked = survey.checked().into_iter().map(str::to_owned).collect();
-        Inspection { findings, checked, unchecked: unchecked(survey) }
+        Inspection { findings, checked: survey.checked(), unchecked }
     })
 }
 
@@ -74,7 +81,7 @@ pub fn live_findings(project: &Project) -> Result<Option<Vec<Finding>>> {
     if !at_root.files.is_empty() {
         return Ok(Some(live::check(project, &[&at_root])));
     }
-    with_survey(project, |survey| live::check(project, &running_stacks(survey)))
+    with_survey(project, |survey| live::check(project, &running_stacks(survey).0))
 }
 
 /// What is wrong with `.claude/compose-gate.json`, if anything. `None` without that file.
@@ -83,13 +90,14 @@ pub fn override_faults(project: &Project) -> Option<Vec<Finding>> {
 }
 
 /// What the checks find now, and would not find if the files held what `earlier` gives, as the `changed` ones did.
-fn added_faults(project: &Project, changed: &[&str], earlier: Read<'_>) -> Result<Vec<Finding>> {
-    let added = with_survey(project, |now| {
+fn inspect_changes(project: &Project, changed: &[&str], earlier: Read<'_>) -> Result<Option<Inspection>> {
+    with_survey(project, |now| {
         let gone = changed.iter().copied().filter(|file| survey::wants(now.settings, file));
         let files: BTreeSet<_> = now.files.iter().map(String::as_str).chain(gone).map(str::to_owned).collect();
-        judge::added(now, &Survey::new(&Vec::from_iter(files), earlier, now.settings))
-    });
-    Ok(added?.unwrap_or_default())
+        let findings = judge::added(now, &Survey::new(&Vec::from_iter(files), earlier, now.settings));
+        let unchecked = now.passed_over.iter().filter(|file| changed.contains(file)).map(|file| passed_over(file));
+        Inspection { findings, checked: now.checked(), unchecked: unchecked.collect() }
+    })
 }
 
 /// `None` if there is no trace of a compose file. This searches the whole tree.
@@ -113,19 +121,25 @@ fn root_stack(project: &Project) -> Stack {
     stack::load(Start::In(""), "", &|file| read(project, file), &env::var)
 }
 
-/// Those that Docker is asked about: the root's, or else all, the surest first.
-fn running_stacks<'a>(survey: &'a Survey<'_>) -> Vec<&'a Stack> {
+/// Those that Docker is asked about, which is the root's or else the surest, and how many others there are.
+fn running_stacks<'a>(survey: &'a Survey<'_>) -> (Vec<&'a Stack>, usize) {
+    let is_at_root = |stack: &Stack| stack.folder.as_deref() == Some("");
     let mut setups: Vec<_> = survey.judged().collect();
-    if let Some(at_root) = setups.iter().find(|setup| setup.stack.folder.as_deref() == Some("")) {
-        return vec![&at_root.stack];
-    }
-    setups.sort_by_key(|setup| (setup.rank, setup.scope.len()));
+    setups.sort_by_key(|setup| (!is_at_root(&setup.stack), setup.rank, setup.scope.len()));
     let mut seen = BTreeSet::new();
-    setups.into_iter().filter(|setup| seen.insert(setup.main_file())).map(|setup| &setup.stack).collect()
+    let mut stacks: Vec<_> = setups.into_iter().filter(|it| seen.insert(it.main_file())).map(|it| &it.stack).collect();
+    stacks.truncate(if stacks.first().is_some_and(|first| is_at_root(first)) { 1 } else { MAX_LIVE_STACKS });
+    let others = seen.len() - stacks.len();
+    (stacks, others)
+}
+
+/// Why a compose file is not judged.
+fn passed_over(file: &str) -> String {
+    format!("{file}, as it adds to another compose file, stands in for one, or is not for development")
 }
 
 fn unchecked(survey: &Survey<'_>) -> Vec<String> {
-    let files = survey.passed_over.iter().map(|file| format!("{file}, which seems to be for another use"));
+    let files = survey.passed_over.iter().map(|file| passed_over(file));
     let apps = survey.judged().flat_map(|setup| survey.apps(setup.services()));
     let apps =
         apps.filter_map(|app| Some(format!("the addresses in the service {}, as it {}", app.service.name, app.doubt?)));

@@ -25,6 +25,8 @@ pub struct Module {
     pub on_host: Vec<HostRun>,
     /// Whether a library fetches its configuration from a server.
     pub is_configured_outside: bool,
+    /// Whether its build may put a choice of profiles into an image.
+    pub build_sets_profiles: bool,
 }
 
 pub struct HostRun {
@@ -36,9 +38,9 @@ pub struct HostRun {
 
 impl Module {
     pub fn new(folder: &str, documents: Vec<Document>, read: Read<'_>, settings: &Settings<'_>) -> Self {
-        let scripts: Vec<_> = (files_above(folder, &WORDS.project_files, read).iter())
-            .map(|(file, text)| key(&build::dependency_text(file, text)))
-            .collect();
+        let build_files = files_above(folder, &WORDS.project_files, read);
+        let build_sets_profiles = build_files.iter().any(|(_, text)| key(text).contains("springprofilesactive"));
+        let scripts: Vec<_> = build_files.iter().map(|(file, text)| key(&build::dependency_text(file, text))).collect();
         let has = |libraries: &[String]| libraries.iter().any(|it| scripts.iter().any(|text| text.contains(&key(it))));
         let may_be_set = files_above(folder, &ENV_FILES, read).into_iter().flat_map(|(file, text)| {
             let variables = variables::parse_env_file(&file, &text, &|_| None);
@@ -53,7 +55,13 @@ impl Module {
             HostRun { dials: dial::all_of(&run, settings), run, has_boot_support }
         });
         let (on_host, is_configured_outside) = (on_host.collect(), has(&WORDS.outside_configuration_libraries));
-        Self { folder: folder.to_owned(), documents, on_host, is_configured_outside }
+        Self { folder: folder.to_owned(), documents, on_host, is_configured_outside, build_sets_profiles }
+    }
+
+    pub fn has_placeholder(&self, name: &str) -> bool {
+        let start = format!("${{{name}");
+        let mut values = self.documents.iter().flat_map(|it| &it.properties).map(|it| &it.value);
+        values.any(|value| value.split(&start).skip(1).any(|rest| rest.starts_with([':', '}'])))
     }
 
     /// The runs on the host whose whole configuration is here.

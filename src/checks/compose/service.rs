@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::address::Address;
+use super::address::{self, Address};
 use super::images::Image;
 use super::settings::Settings;
-use super::variables::{Environment, is_known};
+use super::variables::{Environment, Setting, is_known};
 use super::vocabulary::{WORDS, mentions};
 use crate::source::Place;
 use crate::source::yaml::{Node, Value};
@@ -137,6 +137,17 @@ impl Service {
     /// Whether it only adds to a service that another file defines.
     pub fn is_incomplete(&self) -> bool {
         ["image", "build", "provider"].iter().all(|key| self.node.get(key).is_none())
+    }
+
+    /// Whether one of its variables holds an address of `other`, or its name as a host.
+    pub fn is_client_of(&self, other: &Self) -> bool {
+        let names_it = |(name, setting): (&String, &Setting)| {
+            let is_host = name.contains("HOST") || name.contains("ADDR");
+            address::all_in(&setting.value)
+                .iter()
+                .any(|it| (is_host || it.port.is_some() || setting.value.contains("://")) && other.answers_to(&it.host))
+        };
+        self.name != other.name && self.environment.iter().any(names_it)
     }
 
     pub fn depends_on(&self, other: &Self) -> bool {

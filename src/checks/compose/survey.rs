@@ -129,8 +129,8 @@ impl<'a> Survey<'a> {
     }
 
     /// The files of the setups that are judged.
-    pub fn checked(&self) -> BTreeSet<&str> {
-        self.judged().flat_map(|setup| &setup.stack.files).map(String::as_str).collect()
+    pub fn checked(&self) -> Vec<String> {
+        self.judged().flat_map(|setup| setup.stack.files.clone()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
 
