@@ -1,5 +1,8 @@
 //! The compose gate. Docker is a stand-in that prints what each test gives it.
 
+mod containers;
+mod databases;
+mod finding;
 mod live;
 mod reading;
 mod turn;
@@ -35,7 +38,7 @@ spring:
 const DOCKER: &str = r#"#!/bin/sh
 echo "$*" >> "$HOME/docker.log"
 case "$*" in
-  "compose ps -a --format json") cat "$HOME/ours" ;;
+  "compose "*"ps -a --format json") cat "$HOME/ours" ;;
   "ps --format {{json .}}") cat "$HOME/all" ;;
   *) exit 64 ;;
 esac
@@ -47,6 +50,15 @@ fn project(files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::shop(&[&[(COMPOSE, STACK), (CONFIG, APPLICATION), (TEST, test)], files].concat());
     scratch.write("../bin/docker", DOCKER);
     docker_shows(&scratch, &[], &[]);
+    scratch
+}
+
+/// The same with `files` alone: no compose file at the root, and no configuration.
+fn bare(files: &[(&str, &str)]) -> Scratch {
+    let scratch = project(&[]);
+    scratch.sh(&format!("git rm -q {COMPOSE} {CONFIG}")).succeeds();
+    files.iter().for_each(|(file, text)| scratch.write(file, text));
+    scratch.sh("git add -A && git commit -qm layout").succeeds();
     scratch
 }
 

@@ -99,3 +99,22 @@ fn a_session_starts_in_silence_unless_something_is_off() {
     set_in_handler(&shop, "Stop", "timeout", 60);
     assert_eq!(shop.host().start().tells_person("doctor").to_person.lines().count(), 1);
 }
+
+#[test]
+fn only_an_application_without_a_web_server_is_advised_to_keep_alive() {
+    for (starter, more, is_advised) in [
+        ("webmvc", "", false),
+        ("webflux", "spring.main.web-application-type=NONE", true),
+        ("batch", "", true),
+        ("batch", "spring.main.keepAlive=true", false),
+    ] {
+        let pom = format!(
+            "<project><artifactId>a</artifactId><properties><java.version>21</java.version></properties><dependencies>\
+             <dependency><artifactId>spring-boot-starter-{starter}</artifactId></dependency></dependencies></project>"
+        );
+        let config = format!("spring.threads.virtual.enabled=true\n{more}");
+        let shop = Scratch::with(&[("pom.xml", &pom), ("src/main/resources/application.properties", &config)]);
+        let doctor = shop.archhook(&["doctor"]);
+        assert_eq!(doctor.prints("Virtual threads").stdout.contains("keep-alive"), is_advised, "{starter} {more}");
+    }
+}

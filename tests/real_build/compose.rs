@@ -5,7 +5,7 @@ use crate::support::{Run, Scratch};
 
 /// With these, the findings spell out the tag, the published ports and the variables of the service `db`.
 const PROBES: &[(&str, &str)] = &[
-    ("src/test/java/T.java", "class T { Object image = DockerImageName.parse(\"postgres:probe\"); }"),
+    ("src/test/java/T.java", "class T { Object image = DockerImageName.parse(\"postgres:0\"); }"),
     (
         "src/main/resources/application.properties",
         "spring.datasource.url=jdbc:postgresql://db/probe\nspring.datasource.username=probe\n",
@@ -57,6 +57,7 @@ fn assert_read_alike(files: &[(&str, &str)]) {
 fn every_form_of_a_port() {
     let ports = "
       - 3000
+      - 1001:1
       - 22:22
       - '8000-8002:9000-9002'
       - 127.0.0.1:5433:5432
@@ -109,7 +110,7 @@ fn override_files_and_their_tags() {
 
 #[test]
 fn the_choice_of_files() {
-    let tagged = |tag: &str| PLAIN.replace("postgres:1", &format!("postgres:{tag}"));
+    let tagged = |tag: &str| PLAIN.replace("postgres:1", &format!("postgres:1-{tag}"));
     let names = ["compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"];
     let overrides = names.map(|name| name.replace(".y", ".override.y"));
     for skipped in 0..names.len() {
@@ -121,6 +122,39 @@ fn the_choice_of_files() {
     }
     let list = (".env", "COMPOSE_FILE=compose.yaml:docker/dev.yml\n");
     assert_read_alike(&[("compose.yaml", PLAIN), ("docker/dev.yml", &tagged("dev")), list]);
+}
+
+#[test]
+fn files_away_from_the_root_and_the_env_files_that_they_see() {
+    let text = PLAIN.replace("postgres:1", "postgres:1-${A:-none}-${B:-none}");
+    let files = [
+        ("ops/base.yml", &*text),
+        ("ops/.env", "A=near\nB=near\n"),
+        ("ops/more.yml", "services: {db: {ports: ['1002:1']}}\n"),
+    ];
+    for list in
+        ["COMPOSE_FILE=ops/base.yml:ops/more.yml", "COMPOSE_PATH_SEPARATOR=,\nCOMPOSE_FILE=ops/base.yml,ops/more.yml"]
+    {
+        assert_read_alike(&[&files[..], &[(".env", &format!("A=root\n{list}\n"))]].concat());
+    }
+}
+
+#[test]
+fn the_choice_of_profiles() {
+    let other = PLAIN
+        .replace("services:\n  db:", "  other:")
+        .replace("plain", "other")
+        .replace("ADVERTISED_LISTENERS: 'db:1', ", "");
+    for (profiles, active) in [("[a]", "a,b"), ("['', a]", "")] {
+        let text = format!(
+            "services:\n{other}    profiles: [c]\n    hostname: db\n{}    profiles: {profiles}\n",
+            &PLAIN[10..]
+        );
+        let scratch = project(&[("compose.yaml", &text), (".env", &format!("COMPOSE_PROFILES={active}\n"))]);
+        compose_config(&scratch).succeeds().prints("POSTGRES_DB: plain").never_prints("other");
+        let about_database: Vec<_> = messages(&scratch).into_iter().filter(|it| it.contains("POSTGRES_DB")).collect();
+        assert!(matches!(&about_database[..], [one] if one.contains("service db")), "{about_database:?}");
+    }
 }
 
 #[test]
@@ -146,9 +180,9 @@ fn include_and_extends() {
     let included = PLAIN.replace("postgres:1", "postgres:${TAG}").replace("1001", "${PORT}");
     assert_read_alike(&[
         ("compose.yaml", "include: [infra/db.yml]\n"),
-        (".env", "TAG=outer\n"),
+        (".env", "TAG=1-outer\n"),
         ("infra/db.yml", &included),
-        ("infra/.env", "TAG=inner\nPORT=1006\n"),
+        ("infra/.env", "TAG=1-inner\nPORT=1006\n"),
     ]);
     let base = PLAIN.replace(", POSTGRES_USER: plain}", "}\n    env_file: user.env");
     assert_read_alike(&[

@@ -10,8 +10,8 @@ use super::layout::{self, name_of};
 use super::module::Module;
 use super::run::{Profiles, Run, key};
 use super::service::Service;
-use super::settings::Settings;
 use super::stack::{Read, folder_of, resolve};
+use super::survey::Survey;
 use super::variables::{self, Environment, Setting, is_known};
 use super::vocabulary::WORDS;
 use crate::source::yaml::Node;
@@ -27,13 +27,21 @@ pub struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    pub fn of(service: &'a Service, modules: &'a [Module], read: Read<'_>, settings: &Settings<'_>) -> Option<Self> {
+    /// `scope` is the folder that the service's compose file serves.
+    pub fn of(service: &'a Service, survey: &'a Survey<'_>, scope: &str) -> Option<Self> {
+        let Survey { modules, read, settings, .. } = survey;
         let (module, stage) = if service.node.get(settings.app_key).is_some() {
             built(service, modules, read)?
         } else {
-            prebuilt(service, modules, read)?
+            prebuilt(service, modules, scope, read)?
         };
-        let mut environment = stage.as_ref().map(|stage| stage.environment.clone()).unwrap_or_default();
+        // With the project's folder comes its `.env`, which the application may load.
+        let copies_all =
+            stage.iter().flat_map(|it| &it.copied).any(|paths| paths.starts_with(". ") || paths.starts_with("./ "));
+        let has_folder = copies_all || service.mounts().any(|(source, _)| path::is_within(&module.folder, source));
+        let mut environment =
+            if has_folder && module.loads_env_file { module.env_file.clone() } else { Environment::new() };
+        environment.extend(stage.iter().flat_map(|stage| stage.environment.clone()));
         environment.extend(service.environment.clone());
         let launch = launch(service, stage.as_ref(), &environment);
         let texts =
@@ -67,17 +75,22 @@ fn built<'a>(service: &Service, modules: &'a [Module], read: Read<'_>) -> Option
 
 /// Those of a service whose image Jib, a buildpack or a script makes. The image must be called after the module, and
 /// the service must set a variable that the module reads.
-fn prebuilt<'a>(service: &Service, modules: &'a [Module], read: Read<'_>) -> Option<(&'a Module, Option<Stage>)> {
+fn prebuilt<'a>(
+    service: &Service,
+    modules: &'a [Module],
+    scope: &str,
+    read: Read<'_>,
+) -> Option<(&'a Module, Option<Stage>)> {
     let image = key(name_of(service.image().filter(|_| service.node.get("build").is_none())?.repository));
     let fit = |module: &'a Module| {
         let names =
             [Some(name_of(&module.folder).to_owned()), module.on_host.first()?.run.text("spring.application.name")];
         let names =
             names.into_iter().flatten().map(|name| key(&name)).filter(|it| !it.is_empty() && image.ends_with(it));
-        let is_read = |name: &String| key(name).starts_with("spring") || module.has_placeholder(name);
-        Some((names.map(|name| name.len()).max()?, module)).filter(|_| service.environment.keys().any(is_read))
+        Some((names.map(|name| name.len()).max()?, module))
+            .filter(|_| service.environment.keys().any(|name| module.reads(name)))
     };
-    let fits: Vec<_> = modules.iter().filter_map(fit).collect();
+    let fits: Vec<_> = modules.iter().filter(|it| path::is_within(&it.folder, scope)).filter_map(fit).collect();
     let longest = fits.iter().map(|(length, _)| *length).max()?;
     let [(_, module)] = fits.into_iter().filter(|(length, _)| *length == longest).collect::<Vec<_>>()[..] else {
         return None;

@@ -62,7 +62,13 @@ impl Brokers<'_> {
             return (!ports.is_empty() && !is_for_containers).then_some(&ADVERTISED);
         }
         // A module that has a container may never be run on the host.
-        let has_container = |module: &&Module| self.apps.iter().any(|app| app.module.folder == module.folder);
+        let has_container = |module: &&Module| {
+            let is_meant =
+                |other: &Service| other.is_client_of(broker) && other.environment.keys().any(|it| module.reads(it));
+            self.apps.iter().any(|app| app.module.folder == module.folder)
+                || self.services.iter().any(is_meant)
+                || module.on_host.iter().flat_map(|run| &run.dials).any(by_name)
+        };
         Some(if did_work || !clients.iter().all(has_container) { &ADVERTISED } else { &UNSURE })
     }
 }
@@ -86,11 +92,16 @@ fn is_reached(service: &Service, advertised: &Setting, settings: &Settings<'_>) 
         || address::all_in(value).iter().any(|it| is_foreign(it) || service.is_reached_from_host(it, settings))
 }
 
-/// The ports of the host that lead to a listener, unlike one for metrics.
+/// The ports of the host that lead to a listener, unlike one for metrics. Where it advertises the host, any may be meant.
 fn client_ports(service: &Service, advertised: &Setting) -> Vec<u16> {
+    let is_for_host = address::all_in(&advertised.value).iter().any(Address::is_loopback);
     let is_listener = |inside: u16| {
         let lists = service.environment.iter().filter(|(name, _)| name.ends_with("_LISTENERS")).map(|(_, it)| it);
         lists.chain([advertised]).any(|list| mentions(&list.value, &inside.to_string()))
     };
-    service.port_pairs().filter(|(_, inside)| is_listener(*inside)).filter_map(|(outside, _)| outside).collect()
+    service
+        .port_pairs()
+        .filter(|(_, inside)| is_for_host || is_listener(*inside))
+        .filter_map(|(outside, _)| outside)
+        .collect()
 }

@@ -6,8 +6,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::settings::Settings;
+use super::vocabulary::WORDS;
 use super::{Inspection, layout, pins};
 use crate::change::Change;
+use crate::source::spring::{self, Document, Property};
 
 use crate::checks::{MOST_SHOWN, Scene};
 use crate::report::{Finding, Refusal, Verdict, words};
@@ -47,13 +49,26 @@ fn may_matter(change: &Change, settings: &Settings<'_>) -> bool {
     } else if layout::is_project_file(file) {
         let [before, after] = texts().map(|text| text.contains("compose"));
         before && !after
+    } else if settings.is_config(file) {
+        let [before, after] = texts().map(|text| wiring(file, text));
+        before != after || after.is_none()
     } else {
-        settings.is_config(file)
-            || layout::is_env_file(file)
+        layout::is_env_file(file)
             || layout::is_dockerfile(file)
             || layout::has_usual_name(file)
             || (layout::is_yaml(file) && texts().into_iter().any(layout::looks_like_compose))
     }
+}
+
+/// Of each document of a configuration file, the names and values that may go into a connection.
+fn wiring(file: &str, text: &str) -> Option<Vec<Vec<(String, String)>>> {
+    let may_connect = |it: &Property| {
+        let name = it.name.to_lowercase();
+        it.value.contains(':') || WORDS.wiring_words.iter().any(|word| name.contains(word))
+    };
+    let of_document =
+        |it: Document| it.properties.into_iter().filter(may_connect).map(|it| (it.name, it.value)).collect::<Vec<_>>();
+    Some(spring::parse(file, text).ok()?.into_iter().map(of_document).filter(|it| !it.is_empty()).collect())
 }
 
 /// Errors are for the agent, and warnings for the person.
@@ -84,6 +99,7 @@ mod tests {
 
     #[test]
     fn an_ordinary_change_does_not_start_the_search() {
+        const CONFIG: &str = "src/main/resources/application.properties";
         const TEST: &str = "src/test/java/T.java";
         let pinned =
             |tag: &str, more: &str| format!("class T {{ Object db = new MySQLContainer(\"mysql:{tag}\"); {more} }}");
@@ -94,6 +110,8 @@ mod tests {
             ("pom.xml", "<project/>", "<project></project>", false),
             (TEST, &pinned("8", ""), &pinned("8", "int more;"), false),
             (TEST, &pinned("8", ""), &pinned("9", ""), true),
+            (CONFIG, "a.url=b\nlogging.level.root=info", "logging.level.root=debug\na.url=b", false),
+            (CONFIG, "db.port=1", "db.port=2", true),
             ("ops/any.yml", "services: {}", "", true),
             ("orders/app.Dockerfile", "a", "b", true),
         ] {

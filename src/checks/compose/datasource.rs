@@ -67,7 +67,7 @@ impl<'a> Login<'a> {
     }
 
     fn disagreements(&self, service: &Service, survey: &Survey<'_>, module: &Module) -> Vec<String> {
-        let Some(engine) = self.engine(service).filter(|_| !service.has_hidden_variables) else { return Vec::new() };
+        let Some(engine) = self.engine(service) else { return Vec::new() };
         let given = |names: &Option<OneOrMany<String>>| {
             names.as_ref()?.as_slice().iter().find_map(|name| Some((name.clone(), service.variable(name)?)))
         };
@@ -94,7 +94,10 @@ impl<'a> Login<'a> {
         let ours = self.password.as_deref().unwrap_or_default();
         let theirs = given(&engine.password_env).map(|(_, value)| value).unwrap_or_default();
         let is_lifted = |name: &String| name.ends_with("PASSWORD_FILE") || name.ends_with("AUTH_METHOD");
-        let can_tell = engine.password_env.is_some() && !is_other_user && !service.environment.keys().any(is_lifted);
+        let can_tell = engine.password_env.is_some()
+            && !is_other_user
+            && !service.has_hidden_variables
+            && !service.environment.keys().any(is_lifted);
         if can_tell && is_known(ours) && is_known(theirs) && ours != theirs {
             let (ours, theirs) = match (ours, theirs) {
                 ("", _) => ("no", "one"),
@@ -156,7 +159,13 @@ pub fn on_host(survey: &Survey<'_>, module: &Module) -> Vec<Fault> {
             }
         }
         // Where a profile sets it right, the plain configuration is not the one that developers use.
-        if judged.iter().skip(1).any(|(_, candidates, found)| !candidates.is_empty() && found.is_empty()) {
+        let has_plain = module.known_runs().next().is_some_and(|plain| plain.run.text(&pair.url_property).is_some());
+        if let [(_, first, _), others @ ..] = &judged[..]
+            && has_plain
+            && others.iter().any(|(_, services, found)| {
+                found.is_empty() && services.first().is_some_and(|it| first.iter().any(|one| one.name == it.name))
+            })
+        {
             judged.remove(0);
         }
         faults.extend(judged.into_iter().flat_map(|(.., found)| found));

@@ -4,7 +4,7 @@ use super::broker::Brokers;
 use super::checks::{self, Fault, HOST_DEFAULT, UNREADABLE};
 use super::layout::module_of;
 use super::service::Service;
-use super::setup::Setup;
+use super::setup::{Rank, Setup};
 use super::survey::Survey;
 use super::{container, datasource, host, images};
 use crate::report::Finding;
@@ -14,7 +14,12 @@ pub fn faults(survey: &Survey<'_>, before: Option<&Survey<'_>>) -> Vec<Fault> {
     let mut faults = survey.gaps.clone();
     faults.extend(images::check(survey));
     let mut in_containers = Vec::new();
-    for setup in survey.judged() {
+    // Containers are judged once for a file, with all the modules that it serves.
+    let is_first = |setup: &&Setup| {
+        let is_wider = |other: &Setup| other.rank != Rank::Named && other.main_file() == setup.main_file();
+        setup.rank != Rank::Named || !survey.judged().any(is_wider)
+    };
+    for setup in survey.judged().filter(is_first) {
         let mut found = of_services(survey, setup, setup.services(), before);
         // A file that is made to be laid over this one may be what completes it.
         for services in &setup.overlaid {
@@ -22,7 +27,7 @@ pub fn faults(survey: &Survey<'_>, before: Option<&Survey<'_>>) -> Vec<Fault> {
             found.retain(|fault| still.iter().any(|other| other.subject == fault.subject));
         }
         faults.extend(found);
-        in_containers.extend(survey.apps(setup.services()).into_iter().map(|app| &app.module.folder));
+        in_containers.extend(survey.apps(setup, setup.services()).into_iter().map(|app| &app.module.folder));
     }
     for module in &survey.modules {
         // With the wrong port it would be compared with the wrong database.
@@ -44,7 +49,7 @@ pub fn faults(survey: &Survey<'_>, before: Option<&Survey<'_>>) -> Vec<Fault> {
 }
 
 fn of_services(survey: &Survey<'_>, setup: &Setup, services: &[Service], before: Option<&Survey<'_>>) -> Vec<Fault> {
-    let apps = survey.apps(services);
+    let apps = survey.apps(setup, services);
     let mut faults = Brokers { survey, setup, services, apps: &apps }.check(before);
     for app in &apps {
         faults.extend(container::check(app, services));

@@ -94,7 +94,16 @@ fn inspect_changes(project: &Project, changed: &[&str], earlier: Read<'_>) -> Re
     with_survey(project, |now| {
         let gone = changed.iter().copied().filter(|file| survey::wants(now.settings, file));
         let files: BTreeSet<_> = now.files.iter().map(String::as_str).chain(gone).map(str::to_owned).collect();
-        let findings = judge::added(now, &Survey::new(&Vec::from_iter(files), earlier, now.settings));
+        let (files, has_changed) = (Vec::from_iter(files), |file: &str| changed.contains(&file));
+        let mut before = Survey::new(&files, earlier, now.settings, has_changed);
+        before.pins.extend(now.pins.iter().filter(|pin| !has_changed(&pin.place.file)).cloned());
+        before.gaps.extend(
+            now.gaps
+                .iter()
+                .filter(|gap| layout::is_of_tests(&gap.finding.path) && !has_changed(&gap.finding.path))
+                .cloned(),
+        );
+        let findings = judge::added(now, &before);
         let unchecked = now.passed_over.iter().filter(|file| changed.contains(file)).map(|file| passed_over(file));
         Inspection { findings, checked: now.checked(), unchecked: unchecked.collect() }
     })
@@ -105,7 +114,7 @@ fn with_survey<T>(project: &Project, work: impl FnOnce(&Survey<'_>) -> T) -> Res
     let settings = Settings::of(project);
     let files = files::list(&project.root, "", |file| survey::wants(&settings, file))?;
     let read = |file: &str| read(project, file);
-    let survey = Survey::new(&files, &read, &settings);
+    let survey = Survey::new(&files, &read, &settings, |_| true);
     if survey.setups.is_empty() && survey.gaps.is_empty() && survey.passed_over.is_empty() {
         return Ok(None);
     }
@@ -140,7 +149,7 @@ fn passed_over(file: &str) -> String {
 
 fn unchecked(survey: &Survey<'_>) -> Vec<String> {
     let files = survey.passed_over.iter().map(|file| passed_over(file));
-    let apps = survey.judged().flat_map(|setup| survey.apps(setup.services()));
+    let apps = survey.judged().flat_map(|setup| survey.apps(setup, setup.services()));
     let apps =
         apps.filter_map(|app| Some(format!("the addresses in the service {}, as it {}", app.service.name, app.doubt?)));
     let modules = survey.modules.iter().filter(|module| module.known_runs().next().is_none()).map(|module| {

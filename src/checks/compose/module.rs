@@ -25,6 +25,9 @@ pub struct Module {
     pub on_host: Vec<HostRun>,
     /// Whether a library fetches its configuration from a server.
     pub is_configured_outside: bool,
+    /// The variables in its `.env` files, with unknown values.
+    pub env_file: Environment,
+    pub loads_env_file: bool,
     /// Whether its build may put a choice of profiles into an image.
     pub build_sets_profiles: bool,
 }
@@ -54,14 +57,25 @@ impl Module {
             let has_boot_support = has(&WORDS.boot_support_libraries) && !run.is_off("spring.docker.compose.enabled");
             HostRun { dials: dial::all_of(&run, settings), run, has_boot_support }
         });
-        let (on_host, is_configured_outside) = (on_host.collect(), has(&WORDS.outside_configuration_libraries));
-        Self { folder: folder.to_owned(), documents, on_host, is_configured_outside, build_sets_profiles }
+        let on_host: Vec<_> = on_host.collect();
+        let imports = on_host.iter().flat_map(|it| it.run.list("spring.config.import")).any(|it| it.contains(".env"));
+        Self {
+            folder: folder.to_owned(),
+            is_configured_outside: has(&WORDS.outside_configuration_libraries),
+            loads_env_file: imports || scripts.iter().any(|text| text.contains("dotenv")),
+            env_file: environment,
+            documents,
+            on_host,
+            build_sets_profiles,
+        }
     }
 
-    pub fn has_placeholder(&self, name: &str) -> bool {
+    /// Whether the variable `name` is one of Spring's, or stands in one of its placeholders.
+    pub fn reads(&self, name: &str) -> bool {
         let start = format!("${{{name}");
         let mut values = self.documents.iter().flat_map(|it| &it.properties).map(|it| &it.value);
-        values.any(|value| value.split(&start).skip(1).any(|rest| rest.starts_with([':', '}'])))
+        key(name).starts_with("spring")
+            || values.any(|value| value.split(&start).skip(1).any(|rest| rest.starts_with([':', '}'])))
     }
 
     /// The runs on the host whose whole configuration is here.

@@ -11,7 +11,7 @@ use super::vocabulary::WORDS;
 use crate::report::Position;
 use crate::source::{Place, spring, tokens};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Pin {
     /// Such as `postgres:17`. A part that cannot be told is [`UNKNOWN`].
     pub reference: String,

@@ -9,6 +9,9 @@ use super::variables::Lookup;
 use super::vocabulary::is_for_elsewhere;
 use crate::workspace::path;
 
+/// Each is read and judged with its base.
+const MAX_OVERLAYS: usize = 16;
+
 /// How sure it is that developers start it. The surest comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -85,11 +88,21 @@ impl Finder<'_> {
             }
         }
         drop_parts(&mut setups);
-        for setup in &mut setups {
-            for overlay in overlays.iter().filter(|overlay| shares_services(setup, overlay)).collect::<Vec<_>>() {
-                let files = [setup.stack.files.clone(), overlay.stack.files.clone()].concat();
-                setup.overlaid.extend(self.setup(Start::Files(&files), &setup.scope, Rank::Spare).stack.services);
-            }
+        for at in 0..setups.len() {
+            let setup = &setups[at];
+            let over = overlays.iter().filter(|it| shares_services(setup, it)).map(|overlay| [setup, overlay]);
+            // Of two files with names of their own, either may be the base of the other.
+            let is_base =
+                |it: &&Setup| [it.rank, setup.rank] == [Rank::Guessed; 2] && it.main_file() != setup.main_file();
+            let under = setups.iter().filter(is_base).filter(|it| shares_services(setup, it)).map(|base| [base, setup]);
+            let lists: Vec<_> = over
+                .chain(under)
+                .take(MAX_OVERLAYS)
+                .map(|pair| pair.map(|it| it.stack.files.clone()).concat())
+                .collect();
+            let services =
+                |files: &Vec<String>| self.setup(Start::Files(files), &setup.scope, Rank::Spare).stack.services.ok();
+            setups[at].overlaid = lists.iter().filter_map(services).collect();
         }
         setups
     }

@@ -1,6 +1,5 @@
 //! All that the checks read, as it is now or as it was before a turn.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::app::App;
@@ -39,35 +38,21 @@ pub fn wants(settings: &Settings<'_>, file: &str) -> bool {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(files: &'a [String], read: Read<'a>, settings: &'a Settings<'a>) -> Self {
-        let mut gaps = Vec::new();
-        let mut documents: BTreeMap<&str, Vec<Document>> = BTreeMap::new();
-        let mut pins = Vec::new();
-        for file in files.iter().filter(|file| settings.is_config(file)) {
-            let parsed = text_of(file, read).and_then(|text| {
-                pins.extend(text.iter().flat_map(|text| pins::all_in(file, text)));
-                text.map(|text| spring::parse(file, &text)).transpose()
-            });
-            match parsed {
-                Ok(None) => {}
-                Ok(Some(found)) => documents.entry(module_of(file)).or_default().extend(found),
-                Err(unreadable) => gaps.push(not_compared(&unreadable)),
-            }
-        }
-        // Half of a configuration would be judged wrongly.
-        documents.retain(|folder, _| gaps.iter().all(|gap| module_of(&gap.finding.path) != *folder));
-        let modules: Vec<_> =
-            documents.into_iter().map(|(folder, documents)| Module::new(folder, documents, read, settings)).collect();
-
-        let mut named = Vec::new();
+    /// Of the tests, only those that are `in_view` are read.
+    pub fn new(
+        files: &'a [String],
+        read: Read<'a>,
+        settings: &'a Settings<'a>,
+        in_view: impl Fn(&str) -> bool,
+    ) -> Self {
+        let (mut gaps, mut pins) = (Vec::new(), Vec::new());
+        let modules = modules(files, read, settings, &mut gaps, &mut pins);
+        let (mut named, mut missing) = (Vec::new(), Vec::new());
         for module in &modules {
             for list in module.compose_files(read) {
                 match list {
                     Ok(files) => named.push((module.folder.as_str(), files)),
-                    Err(place) => {
-                        let message = "the compose file that this names is not there, so it was not checked.";
-                        gaps.push(Fault::new(&UNCHECKED, &place, "named", message.into()));
-                    }
+                    Err(place) => missing.push(place),
                 }
             }
         }
@@ -82,15 +67,17 @@ impl<'a> Survey<'a> {
         let passed_over = candidates.into_iter().filter(|file| !is_judged(file) && finder.is_compose(file)).collect();
 
         if judged().all(|setup| setup.services().is_empty()) {
-            gaps.retain(|gap| gap.subject.ends_with("named"));
+            gaps.clear();
         } else {
-            for file in all().filter(|file| layout::is_of_tests(file)) {
+            for file in all().filter(|file| layout::is_of_tests(file) && in_view(file)) {
                 match text_of(file, read) {
                     Ok(text) => pins.extend(text.iter().flat_map(|text| pins::all_in(file, text))),
                     Err(unreadable) => gaps.push(not_compared(&unreadable)),
                 }
             }
         }
+        let message = "the compose file that this names is not there, so it was not checked.";
+        gaps.extend(missing.iter().map(|place| Fault::new(&UNCHECKED, place, "named", message.into())));
         gaps.extend(judged().filter_map(unusable));
         Self { read, settings, files, setups, modules, pins, passed_over, gaps }
     }
@@ -99,20 +86,26 @@ impl<'a> Survey<'a> {
         self.setups.iter().filter(|setup| setup.is_judged())
     }
 
-    pub fn apps<'s>(&'s self, services: &'s [Service]) -> Vec<App<'s>> {
-        services.iter().filter_map(|service| App::of(service, &self.modules, self.read, self.settings)).collect()
+    /// Those of `services`, which are `setup`'s, that run a module.
+    pub fn apps<'s>(&'s self, setup: &Setup, services: &'s [Service]) -> Vec<App<'s>> {
+        services.iter().filter_map(|service| App::of(service, self, &setup.scope)).collect()
     }
 
     fn serving(&self, module: &str) -> impl Iterator<Item = &Setup> {
         self.setups.iter().filter(move |setup| path::is_within(module, &setup.scope))
     }
 
-    /// The `wanted` services in the nearest and surest setups of `module` that have any.
+    /// The `wanted` services in the surest setups of `module` that have any. A module with setups of its own is not
+    /// compared with those further up.
     pub fn nearest(&self, module: &str, wanted: impl Fn(&Service) -> bool) -> Vec<&Service> {
+        let judged = || self.serving(module).filter(|setup| setup.is_judged());
+        let own = judged().filter(|setup| setup.rank != Rank::Named).map(|setup| setup.scope.len()).max();
+        let is_near =
+            |it: &&Setup| if it.rank == Rank::Named { it.scope == module } else { Some(it.scope.len()) == own };
         let mut tiers: BTreeMap<_, Vec<&Service>> = BTreeMap::new();
-        for setup in self.serving(module).filter(|setup| setup.is_judged()) {
+        for setup in judged().filter(is_near) {
             for service in setup.services().iter().filter(|service| wanted(service)) {
-                tiers.entry((Reverse(setup.scope.len()), setup.rank)).or_default().push(service);
+                tiers.entry(setup.rank).or_default().push(service);
             }
         }
         tiers.into_values().next().unwrap_or_default()
@@ -132,6 +125,31 @@ impl<'a> Survey<'a> {
     pub fn checked(&self) -> Vec<String> {
         self.judged().flat_map(|setup| setup.stack.files.clone()).collect::<BTreeSet<_>>().into_iter().collect()
     }
+}
+
+/// Those whose configuration can be read. It may name images for tests too.
+fn modules(
+    files: &[String],
+    read: Read<'_>,
+    settings: &Settings<'_>,
+    gaps: &mut Vec<Fault>,
+    pins: &mut Vec<Pin>,
+) -> Vec<Module> {
+    let mut documents: BTreeMap<&str, Vec<Document>> = BTreeMap::new();
+    for file in files.iter().filter(|file| settings.is_config(file)) {
+        let parsed = text_of(file, read).and_then(|text| {
+            pins.extend(text.iter().flat_map(|text| pins::all_in(file, text)));
+            text.map(|text| spring::parse(file, &text)).transpose()
+        });
+        match parsed {
+            Ok(None) => {}
+            Ok(Some(found)) => documents.entry(module_of(file)).or_default().extend(found),
+            Err(unreadable) => gaps.push(not_compared(&unreadable)),
+        }
+    }
+    // Half of a configuration would be judged wrongly.
+    documents.retain(|folder, _| gaps.iter().all(|gap| module_of(&gap.finding.path) != *folder));
+    documents.into_iter().map(|(folder, documents)| Module::new(folder, documents, read, settings)).collect()
 }
 
 fn text_of(file: &str, read: Read<'_>) -> Result<Option<String>, Unreadable> {

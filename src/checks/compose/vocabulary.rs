@@ -23,6 +23,8 @@ pub struct Vocabulary {
     pub outside_configuration: Vec<String>,
     pub outside_configuration_libraries: Vec<String>,
     pub boot_support_libraries: Vec<String>,
+    /// Parts of the names of the properties that may go into a connection.
+    pub wiring_words: Vec<String>,
     pub servers: Vec<Server>,
     pub connections: Vec<Connection>,
     /// The image behind each `jdbc:tc:NAME`.

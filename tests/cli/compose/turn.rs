@@ -17,6 +17,62 @@ fn a_turn_is_held_for_what_it_broke_until_it_is_fixed() {
 }
 
 #[test]
+fn a_turn_that_takes_away_a_port_in_use_is_held() {
+    let stack = "services:\n  cache:\n    image: redis\n    ports: ['6379:6379']\n";
+    for ports in ["['6380:6379']", "[]"] {
+        let scratch = project(&[(COMPOSE, stack), (CONFIG, "spring.data.redis.host: localhost\n")]);
+        let host = scratch.host();
+        host.prompt("Change the ports");
+        host.edit(COMPOSE, "['6379:6379']", ports);
+        host.stop().refuses("spring.data.redis.host leads to localhost:6379");
+    }
+}
+
+#[test]
+fn a_turn_that_shuts_the_host_out_of_a_broker_is_held() {
+    let stack = "services:
+  app: {build: ., environment: {SERVERS: 'broker:29092'}}
+  broker:
+    image: kafka
+    ports: ['9092:9092']
+    environment: {KAFKA_ADVERTISED_LISTENERS: 'A://broker:29092,B://localhost:9092'}
+";
+    let scratch = project(&[(COMPOSE, stack), (CONFIG, "spring.kafka.bootstrap-servers: ${SERVERS:localhost:9092}\n")]);
+    let host = scratch.host();
+    host.prompt("Tidy up");
+    host.edit(COMPOSE, "B://localhost", "B://broker");
+    host.stop().refuses("KAFKA_ADVERTISED_LISTENERS");
+}
+
+#[test]
+fn a_change_to_the_dockerfile_is_judged_too() {
+    let dockerfile = "FROM eclipse-temurin\nENV DB_URL=jdbc:postgresql://db/shop\n";
+    let scratch = project(&[(COMPOSE, &STACK.replace("DB_URL", "OTHER")), ("Dockerfile", dockerfile)]);
+    let host = scratch.host();
+    host.prompt("Tidy up");
+    host.write("Dockerfile", "FROM eclipse-temurin\n");
+    host.stop().refuses("does not set DB_URL");
+}
+
+#[test]
+fn moving_a_compose_file_does_not_make_its_faults_new() {
+    let scratch = project(&[(COMPOSE, "services: {db: {image: 'postgres:16'}}\n")]);
+    let host = scratch.host();
+    host.prompt("Tidy up");
+    host.bash("mkdir docker && git mv docker-compose.yml docker/compose.yaml");
+    host.stop().passes();
+}
+
+#[test]
+fn the_person_is_told_of_a_changed_compose_file_that_is_not_judged() {
+    let scratch = project(&[]);
+    let host = scratch.host();
+    host.prompt("Add a file for production");
+    host.write("docker-compose.prod.yml", &STACK.replace("postgres:17", "postgres:16"));
+    host.stop().passes().tells_person("did not check docker-compose.prod.yml");
+}
+
+#[test]
 fn an_older_fault_does_not_block_even_when_its_line_moves() {
     let scratch = project(&[(COMPOSE, &STACK.replace("5432:5432", "5433:5432"))]);
     let host = scratch.host();

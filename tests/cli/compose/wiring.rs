@@ -20,10 +20,14 @@ fn no_compose_file_is_no_fault() {
 }
 
 #[test]
-fn tests_and_compose_must_run_one_tag() {
-    let scratch = project(&[(COMPOSE, &STACK.replace("postgres:17", "docker.io/library/postgres"))]);
+fn tests_and_compose_must_run_one_version() {
+    let scratch = project(&[(COMPOSE, &STACK.replace("postgres:17", "docker.io/library/postgres:16@sha256:00"))]);
     assert_eq!(findings(&scratch), [format!("compose-image-tag {TEST}:1")]);
-    scratch.archhook(&["compose", "gate"]).exits(2).prints("postgres:17").prints("postgres:latest");
+    scratch.archhook(&["compose", "gate"]).exits(2).prints("postgres:17").prints("postgres:16");
+    scratch.write(COMPOSE, &STACK.replace("postgres:17", "postgres"));
+    scratch.archhook(&["compose", "gate"]).succeeds().prints("compose-unsure").prints("postgres:latest");
+    scratch.write(COMPOSE, &STACK.replace("postgres:17", "postgres:17.2-alpine"));
+    assert_clean(&scratch);
     scratch.write(COMPOSE, &STACK.replace("postgres:17", "postgres@sha256:00"));
     assert_clean(&scratch);
 }
@@ -50,10 +54,44 @@ fn a_broker_must_advertise_a_published_port_of_the_host() {
 #[test]
 fn a_default_must_reach_its_service_from_the_host() {
     let scratch = project(&[]);
-    for wrong in ["localhost:5433", "db:5432"] {
-        scratch.write(CONFIG, &APPLICATION.replace("localhost:5432", wrong));
-        assert_eq!(findings(&scratch), [format!("compose-host-default {CONFIG}:3")]);
-        scratch.archhook(&["compose"]).prints(wrong).prints("publishes 5432");
+    scratch.write(CONFIG, &APPLICATION.replace("localhost:5432", "localhost:5433"));
+    assert_eq!(findings(&scratch), [format!("compose-host-default {CONFIG}:3")]);
+    scratch.archhook(&["compose"]).prints("localhost:5433").prints("publishes 5432");
+    scratch.write("src/main/resources/application-local.yml", APPLICATION);
+    assert_clean(&scratch);
+}
+
+#[test]
+fn a_stack_that_is_not_meant_for_runs_on_the_host_is_no_fault() {
+    assert_clean(&project(&[(CONFIG, &APPLICATION.replace("localhost:5432", "db:5432"))]));
+    assert_clean(&project(&[(COMPOSE, &STACK.replace("ports: [\"5432:5432\"]", "expose: [5432]"))]));
+}
+
+#[test]
+fn a_port_that_a_person_sets_in_dot_env_may_reach_the_application_too() {
+    let (stack, config) = (STACK.replace("5432:5432", "${PORT}:5432"), APPLICATION.replace("5432", "${PORT:5432}"));
+    assert_clean(&project(&[(COMPOSE, &stack), (CONFIG, &config), (".env", "PORT=5433\n")]));
+}
+
+#[test]
+fn a_broker_is_judged_by_who_uses_it() {
+    let broker = |ports: &str| {
+        format!(
+            "services:\n  broker:\n    image: kafka\n    ports: ['{ports}']\n    environment: {{KAFKA_ADVERTISED_LISTENERS: 'A://broker:9092'}}\n"
+        )
+    };
+    let app = "  app: {build: ., environment: {SPRING_KAFKA_BOOTSTRAP_SERVERS: 'broker:9092'}}\n";
+    let viewer = "  viewer: {image: viewer, environment: {BROKERS: 'broker:9092'}}\n";
+    for (stack, servers, expected) in [
+        (broker("9092:9092") + viewer, "localhost:9092", "compose-advertised docker-compose.yml:5"),
+        (broker("9092:9092") + app, "localhost:9092", "compose-unsure docker-compose.yml:5"),
+        (broker("9092:9092"), "broker:9092", ""),
+        (broker("9092:9092") + viewer, "", ""),
+        (broker("9101:9101"), "", ""),
+        (broker("9092:9092").replace("//broker", "//192.168.1.9"), "localhost:9092", ""),
+    ] {
+        let config = format!("spring.kafka.bootstrap-servers: '{servers}'");
+        assert_eq!(findings(&project(&[(COMPOSE, &stack), (CONFIG, &config)])).concat(), expected, "{stack}{servers}");
     }
 }
 
