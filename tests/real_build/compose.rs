@@ -8,7 +8,7 @@ const PROBES: &[(&str, &str)] = &[
     ("src/test/java/T.java", "class T { Object image = DockerImageName.parse(\"postgres:0\"); }"),
     (
         "src/main/resources/application.properties",
-        "spring.datasource.url=jdbc:postgresql://db/probe\nspring.datasource.username=probe\n",
+        "spring.datasource.url=jdbc:probe://db/probe\nspring.datasource.username=probe\n",
     ),
 ];
 

@@ -174,7 +174,7 @@ impl Loader<'_> {
             for (_, services) in top.iter_mut().filter(|(key, _)| key == "services") {
                 match &mut services.value {
                     Value::Map(services) => {
-                        services.iter_mut().for_each(|(_, service)| syntax::normalise(service, folder))
+                        services.iter_mut().for_each(|(_, service)| syntax::normalise(service, folder));
                     }
                     Value::Null => {}
                     _ => return Err(services.place.unreadable("`services` must map each name to a service")),
