@@ -2,7 +2,7 @@
 
 use super::address::{self, Address};
 use super::app::App;
-use super::checks::{ADVERTISED, Fault, UNSURE};
+use super::checks::{ADVERTISED, Fault};
 use super::dial::Dial;
 use super::module::Module;
 use super::service::Service;
@@ -11,7 +11,6 @@ use super::setup::Setup;
 use super::survey::Survey;
 use super::variables::{Setting, is_known};
 use super::vocabulary::mentions;
-use crate::report::Check;
 
 /// The services of one setup, which may have a file laid over them.
 pub struct Brokers<'a> {
@@ -32,21 +31,23 @@ impl Brokers<'_> {
                 earlier.filter(|it| it.name == service.name && it.node.place.file == service.node.place.file);
             let did_work = earlier.any(|it| advertising(it, settings).any(|(_, list)| is_reached(it, list, settings)));
             for (name, setting) in advertising(service, settings).filter(|(_, it)| !is_reached(service, it, settings)) {
-                let Some(check) = self.weight(service, &client_ports(service, setting), did_work) else { continue };
+                if !self.is_used_from_host(service, &client_ports(service, setting), did_work) {
+                    continue;
+                }
                 let message = format!(
                     "{name} of the service {} lists no address that works from the host. The service {}: add localhost \
                      with such a port.",
                     service.name,
                     service.ports_in_words()
                 );
-                faults.push(Fault::new(check, &setting.place, &format!("{} {name}", service.name), message));
+                faults.push(Fault::new(&ADVERTISED, &setting.place, &format!("{} {name}", service.name), message));
             }
         }
         faults
     }
 
-    /// What it means that the host cannot use `broker` on `ports`. Nothing, if only containers use it.
-    fn weight(&self, broker: &Service, ports: &[u16], did_work: bool) -> Option<&'static Check> {
+    /// Whether a program on the host is meant to use `broker`, on one of `ports`.
+    fn is_used_from_host(&self, broker: &Service, ports: &[u16], did_work: bool) -> bool {
         let from_host =
             |it: &Address| self.survey.settings.is_host(&it.host) && it.port.is_some_and(|it| ports.contains(&it));
         let by_name = |dial: &Dial| dial.addresses.iter().any(|address| broker.answers_to(&address.host));
@@ -59,7 +60,7 @@ impl Brokers<'_> {
             let configured = served().flat_map(|module| &module.on_host).flat_map(|run| &run.dials);
             let is_for_containers = configured.chain(self.apps.iter().flat_map(|app| &app.dials)).any(by_name)
                 || self.services.iter().any(|other| other.is_client_of(broker));
-            return (!ports.is_empty() && !is_for_containers).then_some(&ADVERTISED);
+            return !ports.is_empty() && !is_for_containers;
         }
         // A module that has a container may never be run on the host.
         let has_container = |module: &&Module| {
@@ -69,7 +70,7 @@ impl Brokers<'_> {
                 || self.services.iter().any(is_meant)
                 || module.on_host.iter().flat_map(|run| &run.dials).any(by_name)
         };
-        Some(if did_work || !clients.iter().all(has_container) { &ADVERTISED } else { &UNSURE })
+        did_work || !clients.iter().all(has_container)
     }
 }
 

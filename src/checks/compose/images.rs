@@ -2,6 +2,7 @@
 
 use super::checks::{Fault, IMAGE_TAG, UNSURE};
 use super::layout::module_of;
+use super::service::Service;
 use super::survey::Survey;
 use super::variables::is_known;
 use super::vocabulary::WORDS;
@@ -44,10 +45,14 @@ pub fn check(survey: &Survey<'_>) -> Vec<Fault> {
     let mut faults: Vec<Fault> = Vec::new();
     for pin in &survey.pins {
         let Image { repository, tag: Some(tag) } = Image::parse(&pin.reference) else { continue };
-        let candidates = survey.nearest(module_of(&pin.place.file), |service| {
+        let mut candidates = survey.nearest(module_of(&pin.place.file), |service| {
             // An image that is built here only bears that name.
             service.node.get("build").is_none() && service.image().is_some_and(|it| it.repository == repository)
         });
+        if candidates.len() > 1 {
+            let used = used_by(module_of(&pin.place.file), &candidates, survey);
+            candidates = if used.is_empty() { candidates } else { used };
+        }
         let compared = candidates.into_iter().map(|service| {
             let composed = service.image().and_then(|image| image.tag);
             (composed.map_or(Likeness::Alike, |composed| likeness(tag, composed)), service, composed)
@@ -74,6 +79,18 @@ pub fn check(survey: &Survey<'_>) -> Vec<Fault> {
         }
     }
     faults
+}
+
+/// Those of `services` to which the module in `folder` connects, from the host or from its container.
+fn used_by<'a>(folder: &str, services: &[&'a Service], survey: &Survey<'_>) -> Vec<&'a Service> {
+    let apps: Vec<_> = survey.serving(folder).flat_map(|setup| survey.apps(setup, setup.services())).collect();
+    let inside = apps.iter().filter(|app| app.module.folder == folder).flat_map(|app| &app.dials);
+    let runs = survey.modules.iter().filter(|module| module.folder == folder).flat_map(|module| &module.on_host);
+    let addresses: Vec<_> = inside.chain(runs.flat_map(|run| &run.dials)).flat_map(|dial| &dial.addresses).collect();
+    let is_used = |service: &&Service| {
+        addresses.iter().any(|it| service.answers_to(&it.host) || service.is_reached_from_host(it, survey.settings))
+    };
+    services.iter().copied().filter(is_used).collect()
 }
 
 fn likeness(a: &str, b: &str) -> Likeness {

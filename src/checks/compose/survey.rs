@@ -1,5 +1,6 @@
 //! All that the checks read, as it is now or as it was before a turn.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::app::App;
@@ -11,6 +12,7 @@ use super::service::Service;
 use super::settings::Settings;
 use super::setup::{Finder, Rank, Setup};
 use super::stack::{Read, folder_of};
+use super::vocabulary::WORDS;
 use crate::source::spring::{self, Document};
 use crate::source::{Place, Unreadable};
 use crate::workspace::{env, path};
@@ -91,21 +93,23 @@ impl<'a> Survey<'a> {
         services.iter().filter_map(|service| App::of(service, self, &setup.scope)).collect()
     }
 
-    fn serving(&self, module: &str) -> impl Iterator<Item = &Setup> {
+    pub fn serving(&self, module: &str) -> impl Iterator<Item = &Setup> {
         self.setups.iter().filter(move |setup| path::is_within(module, &setup.scope))
     }
 
-    /// The `wanted` services in the surest setups of `module` that have any. A module with setups of its own is not
-    /// compared with those further up.
+    /// The `wanted` services in the nearest and surest setups of `module` that have any. The search goes no further up
+    /// than a setup with a database or a broker, as the module then has its own.
     pub fn nearest(&self, module: &str, wanted: impl Fn(&Service) -> bool) -> Vec<&Service> {
-        let judged = || self.serving(module).filter(|setup| setup.is_judged());
-        let own = judged().filter(|setup| setup.rank != Rank::Named).map(|setup| setup.scope.len()).max();
-        let is_near =
-            |it: &&Setup| if it.rank == Rank::Named { it.scope == module } else { Some(it.scope.len()) == own };
+        let judged =
+            || self.serving(module).filter(|it| it.is_judged() && (it.rank != Rank::Named || it.scope == module));
+        let is_server =
+            |it: &Service| WORDS.servers.iter().any(|server| it.image().is_some_and(|it| it.is_one_of(&server.images)));
+        let own = judged().filter(|it| it.services().iter().any(is_server)).map(|setup| setup.scope.len()).max();
+        let is_near = |setup: &&Setup| own.is_none_or(|depth| setup.scope.len() >= depth);
         let mut tiers: BTreeMap<_, Vec<&Service>> = BTreeMap::new();
         for setup in judged().filter(is_near) {
             for service in setup.services().iter().filter(|service| wanted(service)) {
-                tiers.entry(setup.rank).or_default().push(service);
+                tiers.entry((Reverse(setup.scope.len()), setup.rank)).or_default().push(service);
             }
         }
         tiers.into_values().next().unwrap_or_default()

@@ -47,6 +47,7 @@ fn a_module_is_compared_with_its_own_file_before_the_one_above() {
         ("orders/src/test/java/T.java", &test("postgres:16")),
         ("cache/compose.yaml", "services: {cache: {image: redis}}\n"),
         ("cache/src/test/java/T.java", &test("postgres:15")),
+        ("billing/compose.yaml", "services: {charts: {image: grafana}}\n"),
         ("billing/src/test/java/T.java", &test("postgres:16")),
     ]);
     assert_eq!(findings(&scratch), ["compose-image-tag billing/src/test/java/T.java:1"]);

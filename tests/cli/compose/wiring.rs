@@ -33,6 +33,14 @@ fn tests_and_compose_must_run_one_version() {
 }
 
 #[test]
+fn of_two_services_with_one_image_the_one_in_use_is_compared() {
+    let other = |version: &str| format!("  other: {{image: 'postgres:{version}', ports: ['5433:5432']}}\n");
+    assert_clean(&project(&[(COMPOSE, &format!("{STACK}{}", other("15")))]));
+    let scratch = project(&[(COMPOSE, &(STACK.replace(":17", ":16") + &other("17")))]);
+    scratch.archhook(&["compose", "gate"]).exits(2).prints("the service db runs postgres:16");
+}
+
+#[test]
 fn a_broker_must_advertise_a_published_port_of_the_host() {
     let scratch = project(&[]);
     for (listeners, is_sound) in [
@@ -84,7 +92,7 @@ fn a_broker_is_judged_by_who_uses_it() {
     let viewer = "  viewer: {image: viewer, environment: {BROKERS: 'broker:9092'}}\n";
     for (stack, servers, expected) in [
         (broker("9092:9092") + viewer, "localhost:9092", "compose-advertised docker-compose.yml:5"),
-        (broker("9092:9092") + app, "localhost:9092", "compose-unsure docker-compose.yml:5"),
+        (broker("9092:9092") + app, "localhost:9092", ""),
         (broker("9092:9092"), "broker:9092", ""),
         (broker("9092:9092") + viewer, "", ""),
         (broker("9101:9101"), "", ""),
