@@ -6,21 +6,25 @@ use super::checks::{Fault, UNSET_ADDRESS, UNSURE};
 use super::dial::Dial;
 use super::run::key;
 use super::service::Service;
+use super::survey::Survey;
 use crate::source::spring::Property;
 
-pub fn check(app: &App<'_>, services: &[Service]) -> Vec<Fault> {
+pub fn check(survey: &Survey<'_>, app: &App<'_>, services: &[Service]) -> Vec<Fault> {
     if app.doubt.is_some() {
         return Vec::new();
     }
-    app.dials.iter().filter_map(|dial| stray(app, dial, services)).collect()
+    // What it depends on may stand in a second file, which is started with this one.
+    let needed = survey.all_for(&app.module.folder).filter(|other| app.service.depends_on(other));
+    let services: Vec<_> = services.iter().chain(needed).collect();
+    app.dials.iter().filter_map(|dial| stray(app, dial, &services)).collect()
 }
 
-fn stray(app: &App<'_>, dial: &Dial, services: &[Service]) -> Option<Fault> {
+fn stray(app: &App<'_>, dial: &Dial, services: &[&Service]) -> Option<Fault> {
     let address = dial.addresses.first().filter(|_| dial.addresses.iter().all(Address::is_loopback))?;
     let port = address.port.filter(|port| !is_own_port(app, *port))?;
     let serves = |it: &Service| it.listens_on(port) || dial.usual_port.is_some_and(|usual| it.listens_on(usual));
     let is_meant = |it: &&Service| it.publishes(port) || (dial.connection.is_some() && serves(it));
-    let others = services.iter().filter(|it| it.name != app.service.name).filter(is_meant);
+    let others = services.iter().copied().filter(|it| it.name != app.service.name).filter(is_meant);
     let target = others.min_by_key(|it| (!app.service.depends_on(it), !it.publishes(port)))?;
     let supplier = dial.supplied.iter().find(|variable| variable.value.contains(&address.host));
     let check = match dial.connection {

@@ -52,7 +52,7 @@ fn of_services(survey: &Survey<'_>, setup: &Setup, services: &[Service], before:
     let apps = survey.apps(setup, services);
     let mut faults = Brokers { survey, setup, services, apps: &apps }.check(before);
     for app in &apps {
-        faults.extend(container::check(app, services));
+        faults.extend(container::check(survey, app, services));
         faults.extend(host::defaults(survey, app, services));
         faults.extend(datasource::in_container(survey, app, services));
     }

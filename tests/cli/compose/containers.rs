@@ -32,6 +32,13 @@ fn localhost_is_found_however_it_gets_there() {
 }
 
 #[test]
+fn the_database_may_stand_in_a_second_file() {
+    let apps = ("docker/apps.yml", "services: {app: {build: .., depends_on: [db]}}\n");
+    let scratch = bare(&[apps, ("docker/infra.yml", "services: {db: {image: 'postgres:17'}}\n"), (CONFIG, LITERAL)]);
+    assert_eq!(findings(&scratch), [format!("compose-unset-address {CONFIG}:1")]);
+}
+
+#[test]
 fn every_way_to_give_another_address_counts() {
     for (keys, dockerfile) in [
         ("environment: ['SPRING_PROFILES_ACTIVE=a,docker']", ""),
