@@ -1,5 +1,7 @@
 //! What a build declares: its versions, dependencies and plugins.
 
+use std::collections::HashSet;
+
 use super::maven::Reactor;
 use super::pom::{Pom, Role};
 use super::tool::Build;
@@ -34,20 +36,25 @@ impl Facts {
         )
     }
 
-    pub fn spring_boot_version(&self) -> Option<String> {
+    /// Each once. There are several if the modules differ.
+    pub fn spring_boot_versions(&self) -> Vec<String> {
         let is_version = |text: &String| text.starts_with(|first: char| first.is_ascii_digit());
-        match self {
-            Self::Maven(reactor) => reactor.members.iter().find_map(|member| {
-                let artifacts = member.pom.parent.iter().chain(member.pom.references.iter().map(|(_, it)| it));
-                let of_boot = artifacts.filter(|artifact| artifact.group.as_deref() == Some(BOOT_GROUP));
-                of_boot.filter_map(|boot| Some(reactor.expand(member, boot.version.as_ref()?))).find(is_version)
-            }),
-            Self::Gradle(files) => {
-                let names = ["springbootversion", "springboot", "bootversion"];
-                let literal = in_scripts(files, boot_version_at).find(is_version);
-                literal.or_else(|| settings(files, &names).find(is_version))
-            }
+        let of_member = |reactor: &Reactor, at: usize| {
+            let member = &reactor.members[at];
+            let artifacts = member.pom.parent.iter().chain(member.pom.references.iter().map(|(_, it)| it));
+            let of_boot = artifacts.filter(|artifact| artifact.group.as_deref() == Some(BOOT_GROUP));
+            of_boot.filter_map(|boot| Some(reactor.expand(member, boot.version.as_ref()?))).find(is_version)
+        };
+        let mut all: Vec<String> = match self {
+            Self::Maven(reactor) => (0..reactor.members.len()).filter_map(|at| of_member(reactor, at)).collect(),
+            Self::Gradle(files) => in_scripts(files, boot_version_at).filter(is_version).collect(),
+        };
+        if let (Self::Gradle(files), true) = (self, all.is_empty()) {
+            all.extend(settings(files, &["springbootversion", "springboot", "bootversion"]).find(is_version));
         }
+        let mut seen = HashSet::new();
+        all.retain(|version| seen.insert(version.clone()));
+        all
     }
 
     pub fn java_version(&self) -> Option<u32> {

@@ -19,6 +19,7 @@ mod overview;
 mod pom;
 mod quick;
 mod reach;
+pub mod removed;
 mod runner;
 mod selection;
 mod shelf;

@@ -45,7 +45,7 @@ pub fn describe(project: &Project) -> Option<Description> {
 
 /// As the build files state it, such as `4.0.3`.
 pub fn spring_boot_version(project: &Project) -> Option<String> {
-    ask(project, |build| Facts::of(build).spring_boot_version())
+    ask(project, |build| Facts::of(build).spring_boot_versions().into_iter().next())
 }
 
 /// The release that the build compiles for, such as 21.

@@ -103,9 +103,16 @@ pub(super) fn mark(root: &Root, head: Option<String>, listing: Listing) -> Mark 
         reflog_bytes: checkout.git_dir.join("logs/HEAD").metadata().map_or(0, |log| log.len()),
         stashes: log.lines().filter_map(|line| line.split(' ').nth(1)).map(str::to_owned).collect(),
         autostash: automatic.map(|id| id.trim().to_owned()),
-        unfinished: UNFINISHED.iter().any(|(name, _)| checkout.git_dir.join(name).exists()),
+        unfinished: is_unfinished(root),
         listing,
     }
+}
+
+/// Whether a merge or the like is waiting to be finished.
+pub fn is_unfinished(root: &Root) -> bool {
+    root.checkout
+        .as_ref()
+        .is_some_and(|checkout| UNFINISHED.iter().any(|(name, _)| checkout.git_dir.join(name).exists()))
 }
 
 impl History {

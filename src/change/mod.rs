@@ -2,6 +2,7 @@
 //! (`proposed`), the tree at Stop (`owed`), and the files in CI (`since`, `Change::on_disk`).
 
 mod contents;
+pub mod discard;
 mod git_part;
 pub mod history;
 mod lines;

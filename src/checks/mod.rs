@@ -6,10 +6,14 @@ pub mod commands;
 pub mod compose;
 pub mod configuration;
 pub mod exemptions;
+pub mod git_safety;
+pub mod levelled;
+pub mod migrations;
 pub mod protected;
 pub mod schema;
 pub mod skills;
 pub mod specs;
+pub mod spring;
 pub mod stated;
 pub mod territory;
 #[cfg(test)]

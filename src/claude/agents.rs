@@ -1,15 +1,17 @@
 //! What a type of subagent can do.
 
+use std::path::Path;
+
 use super::frontmatter;
 use super::frontmatter::tree::Node;
-use crate::workspace::{Root, text};
+use crate::workspace::text;
 
 const BUILT_IN_READERS: [&str; 4] = ["Explore", "Plan", "claude-code-guide", "statusline-setup"];
 const WRITING_TOOLS: [&str; 2] = ["Write", "Edit"];
 
 /// False only if the agent is known to have no file tool.
-pub fn may_write(root: &Root, name: &str) -> bool {
-    let files = walkdir::WalkDir::new(root.dir.join(".claude/agents")).into_iter().flatten();
+pub fn may_write(project: &Path, name: &str) -> bool {
+    let files = walkdir::WalkDir::new(project.join(".claude/agents")).into_iter().flatten();
     let mut texts = files.filter_map(|file| text::read(file.path()).ok()?);
     let Some(own) = texts.find(|text| frontmatter::field(text, "name").as_deref() == Some(name)) else {
         return !BUILT_IN_READERS.contains(&name);

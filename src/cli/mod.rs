@@ -24,6 +24,7 @@ mod output;
 mod pause;
 mod rules;
 mod schema;
+mod spring;
 mod stdin;
 mod targets;
 mod tests;
@@ -59,6 +60,7 @@ enum Command {
     Check(check::Args),
     Rules(rules::Args),
     Schema(schema::Args),
+    Spring(spring::Args),
     Guard(guard::Args),
     Tests(tests::Args),
     Format(format::Args),
@@ -134,6 +136,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Check(args) => check::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Schema(args) => schema::run(&args),
+        Command::Spring(args) => spring::run(&args),
         Command::Guard(args) => guard::run(&args),
         Command::Tests(args) => tests::run(&args),
         Command::Format(args) => format::run(&args),

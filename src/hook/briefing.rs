@@ -20,7 +20,7 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let mut territory = None;
     if let Some(name) = &context.event.agent.name {
         territory = phases::origin(context, Way::Tool, verdict).territory;
-        if !agents::may_write(&project.root, name)
+        if !agents::may_write(&project.root.dir, name)
             || territory.as_ref().is_some_and(|it| !holds_code(it, &project.root))
         {
             return Ok(());

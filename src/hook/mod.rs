@@ -9,6 +9,7 @@ mod builds;
 mod call;
 mod catalog;
 mod context;
+mod discards;
 mod grants;
 mod health;
 mod hold;

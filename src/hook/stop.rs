@@ -94,6 +94,8 @@ fn settle(context: &Context<'_>, all: &[Work], registration: &str) -> Result<()>
 
 fn tell_person(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let session = context.session()?;
+    // Advice keeps the turn going, so it is given once.
+    verdict.for_model.retain(|advice| session.is_news(advice).unwrap_or(false));
     for message in std::mem::take(&mut verdict.once_for_person) {
         if session.is_news(&message).unwrap_or(true) {
             verdict.tell_person(message);

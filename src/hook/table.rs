@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Mode::{self, Audit, Check, Compose, Format, Guard, Schema, Tests};
-use super::{Context, acts, audit, briefing, builds, catalog, grants, health, log, phases, settings};
+use super::{Context, acts, audit, briefing, builds, catalog, discards, grants, health, log, phases, settings};
 use crate::checks::{self, Scene};
 use crate::report::Verdict;
 use crate::workspace::path;
@@ -33,6 +33,7 @@ pub struct Row {
 pub const CHECKS: &[Row] = &[
     Row { name: "the policy",   when: &[Before, After],        modes: &[Check, Guard], check: checks::configuration::check },
     Row { name: "commands",     when: &[Before],               modes: &[Guard],        check: checks::commands::check },
+    Row { name: "git safety",   when: &[Before],               modes: &[],             check: checks::git_safety::check },
     Row { name: "skills",       when: &[Before],               modes: &[Guard],        check: checks::skills::check },
     Row { name: "territories",  when: &[Before, Sweep],        modes: &[Guard],        check: checks::territory::check },
     Row { name: "guard files",  when: &[Before, Sweep],        modes: &[Guard],        check: checks::protected::check },
@@ -40,6 +41,9 @@ pub const CHECKS: &[Row] = &[
     Row { name: "boundaries",   when: &[Before, After, Sweep], modes: &[Check, Guard], check: checks::boundaries::check },
     Row { name: "exemptions",   when: &[Before, Sweep],        modes: &[Guard],        check: checks::exemptions::check },
     Row { name: "stated rules", when: &[Before, After, Sweep], modes: &[Check, Guard], check: checks::stated::check },
+    Row { name: "Spring",       when: &[Before, Sweep],        modes: &[],             check: checks::spring::check },
+    Row { name: "migrations",   when: &[Before, Sweep],        modes: &[],             check: checks::migrations::check },
+    Row { name: "switches",     when: &[Stop],                 modes: &[],             check: checks::spring::check_switches },
     Row { name: "schema",       when: &[Before, After, Stop],  modes: &[Schema],       check: checks::schema::check },
     Row { name: "compose",      when: &[Stop],                 modes: &[],             check: checks::compose::check },
     Row { name: "test changes", when: &[Stop],                 modes: &[Tests],        check: checks::weakening::check },
@@ -60,6 +64,7 @@ const ALL: &[Mode] = &[Check, Schema, Guard, Tests, Format, Compose, Mode::Conte
 #[rustfmt::skip]
 pub const DUTIES: &[Duty] = &[
     Duty { name: "phases",             modes: &[Guard],                in_pause: true,  work: phases::on_event },
+    Duty { name: "what git discards",  modes: &[],                     in_pause: false, work: discards::on_event },
     Duty { name: "the turn's changes", modes: &[Guard],                in_pause: true,  work: acts::on_event },
     Duty { name: "approvals",          modes: &[Guard],                in_pause: false, work: grants::on_event },
     Duty { name: "settings",           modes: &[Guard],                in_pause: true,  work: settings::on_event },

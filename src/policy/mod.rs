@@ -10,6 +10,7 @@ pub mod guard;
 pub mod instructions;
 mod json_schema;
 pub mod kit;
+pub mod levels;
 mod named;
 mod phase;
 pub mod shell;
@@ -84,6 +85,8 @@ pub struct Policy {
     pub build_tools: build::BuildTools,
     /// The formatter.
     pub format: build::Format,
+    /// For each Spring and git check: "refuse", "ask", "advise" or "off".
+    pub levels: levels::Levels,
     /// The checks of the compose file.
     pub compose: compose::Compose,
     /// What "archhook doctor" looks at, and what fails its gate.

@@ -45,6 +45,12 @@ pub fn losses(then: &Policy, now: &Policy) -> Vec<Loss> {
     all.extend(territories("agent_classes", &then.agent_classes, &now.agent_classes));
     all.extend(switches(then, now));
     all.extend(lists(then, now));
+    let lowered = then.levels.all().into_iter().zip(now.levels.all()).filter(|((_, old), (_, new))| new < old);
+    all.extend(
+        lowered.map(|(_, (code, level))| {
+            loss(format!("levels.{code}"), format!("is lowered to {level:?}").to_lowercase())
+        }),
+    );
     all
 }
 

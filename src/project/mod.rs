@@ -4,6 +4,7 @@ mod in_force;
 pub mod index;
 pub mod personal;
 mod services;
+mod signs;
 mod sources;
 pub mod stated;
 
@@ -27,6 +28,7 @@ pub struct Project {
     personal_policy: OnceLock<Loaded<Option<Policy>>>,
     rules: OnceLock<Loaded<Rules>>,
     stated: OnceLock<Option<(Index, Stated)>>,
+    glanced: OnceLock<Option<Index>>,
     services: OnceLock<Vec<(String, Self)>>,
     /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
     is_enforcing: bool,
@@ -45,6 +47,7 @@ impl Project {
             personal_policy,
             rules,
             stated: OnceLock::new(),
+            glanced: OnceLock::new(),
             services: OnceLock::new(),
             is_enforcing: false,
             stand_in_policy,

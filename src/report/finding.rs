@@ -88,6 +88,14 @@ impl Finding {
         Self { excerpt: Some(Excerpt { line: line.to_owned(), width }), ..self }
     }
 
+    /// All of `line`, unless that is too long to help.
+    #[must_use]
+    pub fn underlining(self, line: &str) -> Self {
+        let position =
+            Position { column: line.chars().take_while(|it| it.is_whitespace()).count() + 1, ..self.position };
+        if line.len() < 400 { Self { position, ..self }.with_excerpt(line, line.trim().chars().count()) } else { self }
+    }
+
     #[must_use]
     pub fn under(self, rule: &str, name: &str) -> Self {
         Self { rule: Some(rule.to_owned()), name: Some(name.to_owned()), ..self }

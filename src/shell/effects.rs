@@ -10,6 +10,8 @@ pub struct Effects {
     /// Absolute and resolved. Filled only if the policy has `secret_paths`.
     pub reads: Vec<PathBuf>,
     pub force_pushes: Vec<ForcePush>,
+    /// Each with the folder in which git runs.
+    pub git_risks: Vec<(PathBuf, GitRisk)>,
     /// The arguments of each `archhook` that is run.
     pub own_commands: Vec<Vec<String>>,
     /// The words, as written, that hold an unquoted glob character.
@@ -79,6 +81,31 @@ pub enum ForcePush {
         dir: PathBuf,
         branches: Vec<String>,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum GitRisk {
+    Discard(Discard),
+    /// With the hooks that would have run.
+    SkipHooks(&'static [&'static str]),
+    /// To these branches; to the current one's if there is none.
+    Push(Vec<String>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Discard {
+    /// Every change to a tracked file. The branch moves to `target`.
+    Tree {
+        target: Option<String>,
+    },
+    Paths {
+        paths: Vec<String>,
+        keeps_index: bool,
+    },
+    /// With the arguments of `git clean`.
+    Untracked(Vec<String>),
+    /// One, or all.
+    Stash(Option<String>),
 }
 
 /// A command past one of the stated limits.

@@ -20,7 +20,7 @@ mod world;
 
 use std::path::Path;
 
-pub use effects::{BuildCall, Effects, ForcePush, How, Runs, TooComplex, Write};
+pub use effects::{BuildCall, Discard, Effects, ForcePush, GitRisk, How, Runs, TooComplex, Write};
 
 use crate::policy::guard::Guard;
 

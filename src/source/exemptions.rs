@@ -29,7 +29,7 @@ pub fn covering(all: &[Exemption], line: usize) -> Option<&Exemption> {
 
 /// In the order of the text. For a file that does not hold the mark, this costs one search.
 pub fn read(path: &str, text: &str) -> Vec<Exemption> {
-    let Some(language) = Language::of(path) else { return Vec::new() };
+    let Some(language) = Language::of(path) else { return in_plain_file(path, text) };
     let candidates = candidates(text);
     if candidates.is_empty() {
         return Vec::new();
@@ -57,6 +57,35 @@ pub fn read(path: &str, text: &str) -> Vec<Exemption> {
         Exemption { line, reason: reason(rest), covered_line, names: names(on(covered_line)) }
     };
     comments.into_iter().map(exemption).collect()
+}
+
+/// Whether a file of this name can have any.
+pub fn may_be_in(path: &str) -> bool {
+    Language::of(path).is_some() || comment_sign(path).is_some()
+}
+
+/// Of Spring's configuration files, and of migrations.
+fn comment_sign(path: &str) -> Option<&'static str> {
+    match path.rsplit('/').next()?.rsplit_once('.')? {
+        (stem, "properties" | "yml" | "yaml") if stem.starts_with("application") => Some("#"),
+        (_, "sql") => Some("--"),
+        _ => None,
+    }
+}
+
+/// The comment has a line of its own, since a `#` in a properties file's value is text. In SQL it is about the file.
+fn in_plain_file(path: &str, text: &str) -> Vec<Exemption> {
+    let Some(sign) = comment_sign(path).filter(|_| text.contains(MARK)) else { return Vec::new() };
+    let lines: Vec<&str> = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()).collect();
+    let exemption = |(at, line): (usize, &&str)| {
+        let reason = reason(line.strip_prefix(sign)?.trim_start().strip_prefix(MARK)?);
+        let key = lines.get(at + 1).filter(|_| sign == "#").and_then(|below| below.split(['=', ':', ' ']).next());
+        let covered_line = if key.is_some() { at + 2 } else { 1 };
+        Some(Exemption { line: at + 1, reason, covered_line, names: key.into_iter().map(str::to_owned).collect() })
+    };
+    let mut all: Vec<Exemption> = lines.iter().enumerate().filter_map(exemption).collect();
+    all.sort_by_key(|it| it.covered_line);
+    all
 }
 
 /// From each `//` to the end of the mark that follows it.

@@ -15,6 +15,11 @@ pub const MODULITH: &str = "org.springframework.modulith";
 const DECLARING: [&str; 6] =
     ["ApplicationModule", "ApplicationModules", "NamedInterface", "Modulith", "Modulithic", "SpringBootApplication"];
 
+/// The words that can be looked for without loading a summary. At most 32.
+const SIGNS: &str = "Configuration SpringBootApplication ASPECTJ EnableLoadTimeWeaving EnableAsync EnableCaching EnableRetry \
+    EnableResilientMethods EnableScheduling EnableMethodSecurity EnableGlobalMethodSecurity EnableReactiveMethodSecurity \
+    Async Scheduled Cacheable PreAuthorize PathVariable RestClientCustomizer RestTemplateCustomizer";
+
 /// A place in [`Index::files`].
 pub type FileId = usize;
 
@@ -42,6 +47,8 @@ pub struct Head {
     mentions: Vec<u32>,
     /// It uses ArchUnit or Spring Modulith, or starts an application.
     pub may_state_rules: bool,
+    /// A bit for each of the [`SIGNS`] that it holds.
+    signs: u32,
 }
 
 /// Two names may have the same, so a match only says where to look.
@@ -69,6 +76,7 @@ impl Head {
             package: summary.package.clone(),
             names: names.map(|name| name + " ").collect(),
             mentions,
+            signs: SIGNS.split(' ').enumerate().map(|(at, word)| u32::from(summary.words.has(word)) << at).sum(),
             may_state_rules: uses_archunit || summary.words.iter().any(|word| DECLARING.contains(&word)),
         }
     }
@@ -177,6 +185,15 @@ impl Index {
 
     pub fn summary(&self, file: FileId) -> &Summary {
         self.files[file].summary()
+    }
+
+    /// The paths of the files that have `word` in their code.
+    pub fn saying(&self, word: &str) -> impl Iterator<Item = &str> {
+        let bit = SIGNS.split(' ').position(|sign| sign == word);
+        let says = move |file: &&Arc<Indexed>| {
+            bit.map_or_else(|| file.summary().words.has(word), |at| file.head.signs >> at & 1 == 1)
+        };
+        self.files.iter().filter(says).map(|file| file.consult().path.as_str())
     }
 
     /// Each with its files.

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{KEPT_FOR, is_older};
-use super::{Blob, Revision};
+use super::{Blob, Revision, Trail};
 use crate::policy::Territory;
 
 /// An act whose end is never heard, as in a window that was killed.
@@ -18,6 +18,9 @@ const MOST_FILES: usize = 60_000;
 
 /// Past this, what one session has put aside is no longer waited for.
 const MOST_SHELVED: usize = 5_000;
+
+/// Past this, the agent's further files count as someone else's when git is about to discard them.
+const MOST_TRAILS: usize = 2_000;
 
 /// All windows share it, so that a change is one writer's and no other's.
 #[derive(Default, Serialize, Deserialize)]
@@ -168,6 +171,9 @@ pub struct Account {
     /// What a sweep last said is to be undone, and when.
     pub strays: BTreeMap<String, Stray>,
     pub reported: Option<SystemTime>,
+    /// By file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    trails: BTreeMap<String, Trail>,
 }
 
 /// One writer's change to one file.
@@ -213,6 +219,7 @@ impl Book {
             steps: BTreeMap::new(),
             strays: BTreeMap::new(),
             reported: None,
+            trails: BTreeMap::new(),
         });
         account.active = now;
         account
@@ -224,6 +231,9 @@ impl Book {
         let now = self.sight.as_ref().map(|sight| (sight.taken, sight.head()));
         let account = self.account(session);
         account.drop_judged();
+        if account.trails.len() >= MOST_TRAILS {
+            account.trails.clear();
+        }
         account.drop_steps(|_, step, origin| origin.way == Way::Unheard && is_persons(step));
         let shelved = account.steps.values().flatten().filter(|step| step.progress == Progress::Shelved).count();
         if let Some(now) = now.filter(|_| shelved == account.steps.values().flatten().count()) {
@@ -345,6 +355,10 @@ impl Account {
 
     /// A step that goes on from the same writer's last one joins it, unless git may have parted their lines.
     pub fn add(&mut self, file: &str, before: Revision, after: Revision, origin: &Origin) {
+        let is_agents = matches!(origin.way, Way::Tool | Way::Command | Way::Script | Way::Formatter);
+        if is_agents && (self.trails.len() < MOST_TRAILS || self.trails.contains_key(file)) {
+            self.trails.entry(file.to_owned()).or_default().extend(&before, &after);
+        }
         let progress = if origin.way == Way::Formatter { Progress::Judged } else { Progress::Owed };
         let origin = self.origins.iter().position(|known| known == origin).unwrap_or_else(|| {
             self.origins.push(origin.clone());
@@ -358,6 +372,10 @@ impl Account {
             Some(last) => last.after = after,
             None => steps.push(Step { before, after, origin, progress }),
         }
+    }
+
+    pub fn trail(&self, file: &str) -> Option<&Trail> {
+        self.trails.get(file)
     }
 
     /// A Stop begins. Until it has finished, nothing is dropped.

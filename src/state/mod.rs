@@ -15,6 +15,7 @@ pub mod record;
 pub mod restored;
 mod session;
 mod snapshot;
+mod trail;
 pub mod version1;
 mod writers;
 
@@ -26,4 +27,5 @@ pub use journal::Journal;
 pub use phases::Phases;
 pub use session::Session;
 pub use snapshot::{Blob, FileType, Revision, Snapshot, stamp, written};
+pub use trail::Trail;
 pub use writers::Writers;

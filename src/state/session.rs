@@ -46,6 +46,11 @@ impl Session {
         record::read(&self.file("home.json")).unwrap_or_default()
     }
 
+    /// When its first prompt came.
+    pub fn began(&self) -> Option<SystemTime> {
+        self.file("home.json").metadata().ok()?.modified().ok()
+    }
+
     /// The other checkouts that the session has worked in.
     pub fn worktrees(&self) -> io::Result<BTreeSet<PathBuf>> {
         record::read(&self.file("worktrees.json"))

@@ -1,5 +1,6 @@
 //! The way to the machine: paths, files, git and child processes.
 
+pub mod branches;
 pub mod env;
 pub mod files;
 pub mod git;

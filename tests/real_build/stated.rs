@@ -127,10 +127,10 @@ const RULES: &[(&str, &str)] = &[
         "constructors",
         r#"noConstructors().that().areDeclaredInClassesThat().resideInAPackage("..plain..").should().bePublic()"#,
     ),
-    ("oldMethods", r#"methods().that().areAnnotatedWith(Deprecated.class).should().bePublic()"#),
+    ("oldMethods", r"methods().that().areAnnotatedWith(Deprecated.class).should().bePublic()"),
     (
         "components",
-        r#"noClasses().that().areNestedClasses().should().beMetaAnnotatedWith(org.springframework.stereotype.Component.class)"#,
+        r"noClasses().that().areNestedClasses().should().beMetaAnnotatedWith(org.springframework.stereotype.Component.class)",
     ),
     ("clock", r#"noClasses().should().callMethod(java.time.LocalDate.class, "now")"#),
     ("streams", "NO_CLASSES_SHOULD_ACCESS_STANDARD_STREAMS"),

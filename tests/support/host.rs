@@ -16,6 +16,7 @@ pub struct Host<'a> {
     cwd: PathBuf,
     mode: Vec<String>,
     env: Vec<(String, String)>,
+    says_yes: bool,
     prompts: Arc<AtomicUsize>,
     calls: Arc<AtomicUsize>,
 }
@@ -24,7 +25,7 @@ impl<'a> Host<'a> {
     pub(super) fn new(scratch: &'a Scratch) -> Self {
         let (prompts, calls) = Default::default();
         let (session, cwd, mode) = ("session-1".into(), scratch.root.clone(), vec!["hook".into()]);
-        Self { scratch, session, agent: None, cwd, mode, env: Vec::new(), prompts, calls }
+        Self { scratch, session, agent: None, cwd, mode, env: Vec::new(), says_yes: false, prompts, calls }
     }
 
     /// A subagent of this type, whose id is `a-<type>`.
@@ -38,6 +39,11 @@ impl<'a> Host<'a> {
 
     pub fn in_folder(&self, folder: &str) -> Self {
         Self { cwd: self.scratch.path(folder), ..self.clone() }
+    }
+
+    /// The person says yes to every question.
+    pub fn approving(&self) -> Self {
+        Self { says_yes: true, ..self.clone() }
     }
 
     /// Sends events to a named mode instead of `hook`.
@@ -105,7 +111,8 @@ impl<'a> Host<'a> {
     pub fn tool(&self, tool: &str, input: &Value, act: impl FnOnce() -> bool) -> Answer {
         let call = self.call(tool, input);
         let before = self.send("PreToolUse", &call);
-        if !before.decision.is_empty() {
+        let goes_on = before.decision.is_empty() || (self.says_yes && before.decision == "ask");
+        if !goes_on {
             return before;
         }
         let after = self.send(if act() { "PostToolUse" } else { "PostToolUseFailure" }, &call);

@@ -10,6 +10,7 @@ pub use super::coverage::{Coverage, coverage};
 use super::violation::{Judgement, judge, once_each};
 use super::{Rules, Violation, unused};
 use crate::change::Change;
+use crate::checks::spring;
 use crate::checks::stated::survey::{self, Broken};
 use crate::project::{Loaded, Project};
 use crate::report::{Check, Finding, Position, Severity};
@@ -176,8 +177,9 @@ pub fn survey(project: &Project, rules: &Rules, sources: &[String]) -> Survey {
         }
         Err(cause) => (BTreeMap::new(), Some(unchecked(".", &format!("the team's own rules: {cause}")))),
     };
-    let check =
-        |file: &&String| read(root, file, |text| examine(rules, broken.get(file.as_str()), file, text)).transpose();
+    let check = |file: &&String| {
+        read(root, file, |text| examine(project, rules, broken.get(file.as_str()), file, text)).transpose()
+    };
     let results: Vec<_> = match &all[..] {
         // Starting threads costs more than one file does.
         [only] => check(only).into_iter().collect(),
@@ -198,6 +200,7 @@ pub fn survey(project: &Project, rules: &Rules, sources: &[String]) -> Survey {
 }
 
 fn examine(
+    project: &Project,
     rules: &Rules,
     broken: Option<&Broken>,
     file: &str,
@@ -210,6 +213,7 @@ fn examine(
             .violations
             .extend(findings.clone().into_iter().map(|(name, finding)| Violation::stated(name, finding)));
     }
+    judgement.exempted_lines.extend(spring::scan::suspect_lines(project, file, text));
     let mut warnings = unused::exemptions(file, text, &judgement.exempted_lines);
     warnings.extend(once_each(judgement.advice).iter().map(|advice| advice.finding(file, text)));
     Ok((Offender::of(file, text, judgement.violations), warnings))

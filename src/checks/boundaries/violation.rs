@@ -82,11 +82,8 @@ impl Violation {
 
     pub fn finding(&self, path: &str, source: &str) -> Finding {
         if let Some(stated) = &self.stated {
-            let line = source.lines().nth(self.position.line - 1).filter(|line| line.len() < MAX_EXCERPT_REACH);
-            let Some(line) = line else { return (**stated).clone() };
-            let position =
-                Position { column: line.chars().take_while(|it| it.is_whitespace()).count() + 1, ..self.position };
-            return Finding { position, ..(**stated).clone() }.with_excerpt(line, line.trim().chars().count());
+            let (finding, line) = ((**stated).clone(), source.lines().nth(self.position.line - 1));
+            return if let Some(line) = line { finding.underlining(line) } else { finding };
         }
         let check = if self.warns { &DISCOURAGED } else { &FORBIDDEN };
         let finding = check.at(path, self.position, self.message()).under(&self.rule_text, &self.name);

@@ -11,13 +11,11 @@ use crate::policy::guard::Guard;
 use crate::project::Project;
 use crate::report::{Refusal, Subject, Verdict};
 use crate::shell::{Effects, ForcePush};
-use crate::workspace::{POLICY_FILE, env, git, path};
+use crate::workspace::{POLICY_FILE, branches, env, path};
 
 /// The commands of ours that write guard files.
 const LOOSENING_COMMANDS: &[&str] = &["init", "uninstall", "baseline", "boundary-map", "export", "pause"];
 const HARMLESS_FLAGS: &[&str] = &["--dry-run", "--help", "-h"];
-/// Taken as default branches whatever the remote says.
-const USUAL_DEFAULTS: &[&str] = &["main", "master"];
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let policy = scene.home.policy_in_force();
@@ -45,7 +43,7 @@ fn force_push(effects: &Effects, guard: &Guard) -> Option<Refusal> {
     let may_lease = guard.force_push.allow_with_lease;
     let is_allowed = |push: &ForcePush| match push {
         ForcePush::Forced | ForcePush::Deletion => false,
-        ForcePush::WithLease { dir, branches } => may_lease && spares_default_branch(dir, branches),
+        ForcePush::WithLease { dir, branches: named } => may_lease && branches::spare_default(dir, named),
     };
     let lease = if may_lease { " --force-with-lease is allowed, but not to the default branch." } else { "" };
     let refused: Vec<_> = effects.force_pushes.iter().filter(|push| !is_allowed(push)).collect();
@@ -61,24 +59,6 @@ fn force_push(effects: &Effects, guard: &Guard) -> Option<Refusal> {
         );
         Refusal::new("force-push", reason)
     })
-}
-
-fn spares_default_branch(dir: &Path, branches: &[String]) -> bool {
-    let ask = |args: &[&str]| git::output(dir, args).map(|out| String::from_utf8_lossy(&out).trim().to_owned()).ok();
-    let remote_heads = ask(&["for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD"]).unwrap_or_default();
-    let is_default = |branch: &str| {
-        let branch = branch.trim_start_matches("refs/").trim_start_matches("heads/");
-        branch.contains('*') || USUAL_DEFAULTS.contains(&branch) || remote_heads.lines().any(|head| head == branch)
-    };
-    let spares_current = || {
-        // With push.default=upstream, the branch goes to one of another name.
-        let pushed_to = ask(&["rev-parse", "--abbrev-ref", "@{push}"]);
-        ask(&["symbolic-ref", "--short", "HEAD"]).is_some_and(|branch| !is_default(&branch))
-            && pushed_to.is_none_or(|name| name.split_once('/').is_none_or(|(_, branch)| !is_default(branch)))
-    };
-    let spares =
-        |branch: &String| if matches!(branch.as_str(), "HEAD" | "@") { spares_current() } else { !is_default(branch) };
-    if branches.is_empty() { spares_current() } else { branches.iter().all(spares) }
 }
 
 /// The first of our own commands in `effects` that needs a person's approval.

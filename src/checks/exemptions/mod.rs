@@ -7,7 +7,7 @@ use crate::source::exemptions::{self, Exemption, MARK};
 use crate::source::is_source;
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    for change in scene.changes.iter().filter(|it| it.exists && it.is_in_project() && is_source(&it.path)) {
+    for change in scene.changes.iter().filter(|it| it.exists && it.is_in_project() && exemptions::may_be_in(&it.path)) {
         // A file that cannot be read is told by the checks that it might be exempt from.
         let Ok(Some(text)) = change.after().text() else { continue };
         if !scene.is_proposed() && needs_no_record(change) {
@@ -18,7 +18,8 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
             let subject = Subject { line: Some(line), ..Subject::new("exemption").in_file(&change.path) };
             if scene.is_proposed() {
                 let code = text.lines().nth(covered_line - 1).unwrap_or_default();
-                verdict.ask(subject, question(&place, code, &grant.reason));
+                let ends: &[char] = if is_source(&change.path) { &['"'] } else { &['=', ':', '\'', ' '] };
+                verdict.ask(subject, question(&place, code, ends, &grant.reason));
                 verdict.grants.push(grant);
             } else {
                 let reason = format!(
@@ -35,15 +36,15 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
 
 /// The line and the reason of each that `change` adds.
 pub fn new_in(change: &Change) -> Vec<(usize, String)> {
-    let text = is_source(&change.path).then(|| change.after().text().ok().flatten()).flatten();
+    let text = exemptions::may_be_in(&change.path).then(|| change.after().text().ok().flatten()).flatten();
     added(change, text.unwrap_or_default()).into_iter().map(|it| (it.line, it.grant.reason)).collect()
 }
 
-fn question(place: &str, code: &str, reason: &str) -> String {
+fn question(place: &str, code: &str, ends: &[char], reason: &str) -> String {
     const MOST_QUOTED: usize = 160;
     let code = code.split(MARK).next().unwrap_or_default().trim().trim_end_matches("//").trim_end();
-    // A literal may be a secret.
-    let code: String = code.chars().take_while(|letter| *letter != '"').take(MOST_QUOTED).collect();
+    // A literal, or a property's value, may be a secret.
+    let code: String = code.chars().take_while(|letter| !ends.contains(letter)).take(MOST_QUOTED).collect();
     format!("archhook: {place} exempts `{code}` from the rules, which only a person may approve. Reason: \"{reason}\"")
 }
 

@@ -30,6 +30,9 @@ impl Shell<'_> {
         }
         argv.extend(owned(args));
         let Some((command, args)) = argv.split_first() else { return Ok(self.inspect()) };
+        let is_hooks_path = |setting: &str| setting.to_lowercase().starts_with("core.hookspath");
+        let avoids_hooks = call.options.iter().any(|(name, value)| name == "-c" && value.is_some_and(is_hooks_path));
+        self.note_git_risks(command, args, &state, avoids_hooks);
         let words = argv.iter().map(|word| known(word.clone()).unwrap_or_default()).collect();
         let ran_programs = std::mem::take(&mut self.world.effects.runs);
         self.world.has_switched_branch |= matches!(command.as_str(), "switch" | "checkout");
@@ -122,7 +125,7 @@ fn runs_other_programs(command: &str, args: &[String]) -> bool {
 }
 
 /// The branch that a refspec writes, unless it is the current one or not known.
-fn branch(refspec: &str) -> Option<String> {
+pub(super) fn branch(refspec: &str) -> Option<String> {
     let destination = known(refspec.rsplit(':').next()?)?;
     let name = destination.strip_prefix("refs/").unwrap_or(destination);
     (!matches!(name, "HEAD" | "@")).then(|| name.strip_prefix("heads/").unwrap_or(name).into())

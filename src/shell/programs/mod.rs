@@ -3,6 +3,7 @@
 mod call;
 mod find;
 mod git;
+mod git_risks;
 mod operands;
 mod patch;
 mod scripts;

@@ -66,7 +66,11 @@ pub enum Language {
 #[derive(Debug, Default, Deserialize)]
 pub struct Names<'a>(#[serde(borrow)] Cow<'a, str>);
 
-impl Names<'_> {
+impl<'a> Names<'a> {
+    pub fn of(names: &'a str) -> Self {
+        Self(names.into())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.split_ascii_whitespace()
     }

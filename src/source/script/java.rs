@@ -70,6 +70,7 @@ impl Reader<'_> {
         Function {
             name: self.word(node, "name"),
             marks: self.marks(node),
+            line: line(node),
             is_variadic: parameters.last().is_some_and(|it| it.kind() == "spread_parameter"),
             parameters: parameters
                 .into_iter()

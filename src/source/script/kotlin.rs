@@ -117,6 +117,7 @@ impl Reader<'_> {
             name: self.word(node, "simple_identifier"),
             marks,
             parameters: receiver.into_iter().chain(named.map(|it| self.word(it, "simple_identifier"))).collect(),
+            line: line(child(node, "simple_identifier").unwrap_or(node)),
             is_variadic: list.is_some_and(|it| written(it, self.text).contains("vararg ")),
             body: body.unwrap_or_default(),
         }

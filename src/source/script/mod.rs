@@ -47,6 +47,8 @@ pub struct Function {
     /// That of a Kotlin extension starts with `this`.
     pub parameters: Vec<String>,
     pub is_variadic: bool,
+    /// Of its name.
+    pub line: u32,
     pub body: Vec<Statement>,
 }
 

@@ -34,6 +34,7 @@ pub static STATED: Label =
 pub static WEAKENED: Label = label("Weakened", "doctor-weakened", "This branch enforces less than its base.");
 pub static SERVICES: Label = gating("Services", "doctor-services", "A service of the monorepo is not guarded.");
 pub static PAUSE: Label = label("Pause", "doctor-pause", "The hooks are paused in this checkout.");
+pub static SPRING: Label = label("Spring", "doctor-spring", "The sources could not be checked for Spring mistakes.");
 pub static MAP: Label = label("Boundary map", "doctor-boundary-map", "The rules lack some of their blueprint's.");
 pub static SCHEMA: Label = gating("Schema", "doctor-schema", "The instruction files could not be checked.");
 pub static MCP: Label = gating("MCP", "doctor-mcp", ".mcp.json could not be checked.");
@@ -57,7 +58,7 @@ pub static HEAD: Label = label("git HEAD", "doctor-git", "The sweep needs a git 
 pub static JAVA: Label = label("Java", "doctor-java", "No JDK was found, or it is too old for the build.");
 pub static ROOT: Label = label("Project root", "doctor-root", "The folder that was examined.");
 
-pub static ALL: [&Label; 29] = [
+pub static ALL: [&Label; 30] = [
     &GATE,
     &HOOKS,
     &VERSION,
@@ -66,6 +67,7 @@ pub static ALL: [&Label; 29] = [
     &BOUNDARIES,
     &VIOLATIONS,
     &STATED,
+    &SPRING,
     &WEAKENED,
     &MAP,
     &SCHEMA,

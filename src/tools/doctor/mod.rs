@@ -18,6 +18,7 @@ use anyhow::Result;
 pub use gate::Report;
 pub use line::{Line, Status};
 
+use crate::checks::spring;
 use crate::policy::Policy;
 use crate::project::Project;
 use crate::report::words;
@@ -48,6 +49,13 @@ fn of_client(project: &Project) -> Vec<Line> {
 fn of_tree(project: &Project, policy: &Policy) -> Vec<Line> {
     let mut lines = rules::lines(project, policy);
     lines.extend(sensors::lines(project));
+    // It has no baseline, so it is looked at only where the team has asked for it.
+    if gate::labels(policy).contains(&&label::SPRING) {
+        lines.push(match spring::scan::scan(project, &[String::new()]) {
+            Ok((findings, files)) => Line::of(&label::SPRING, findings, words::count(files, "file")),
+            Err(cause) => Line::unchecked(&label::SPRING, cause),
+        });
+    }
     lines.extend(references::lines(&project.root, policy));
     lines
 }

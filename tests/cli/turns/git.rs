@@ -119,7 +119,7 @@ fn discarding_the_persons_edit_is_a_write_that_can_be_undone() {
     shop.sh(&format!("append '# mine' {COMPOSE}")).succeeds();
     let host = shop.host();
     host.prompt("/design");
-    host.bash("git reset -q --hard").passes();
+    host.approving().bash("git reset -q --hard").asks(COMPOSE);
     host.stop().refuses(COMPOSE);
     host.bash("archhook guard restore").passes();
     assert!(shop.read(COMPOSE).contains("# mine"));

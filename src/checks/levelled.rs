@@ -1,0 +1,119 @@
+//! The checks whose level the policy sets, and what follows from a level.
+
+use std::collections::HashMap;
+
+use super::{MOST_SHOWN, Scene};
+use crate::change::Change;
+use crate::policy::levels::{Level, Levels};
+use crate::report::{Check, Finding, Position, Refusal, Severity, Subject, Verdict, words};
+use crate::source::{exemptions, is_source};
+
+pub struct Kind {
+    error: Check,
+    warning: Check,
+    pub level: fn(&Levels) -> Level,
+}
+
+/// A mistake in one file.
+#[derive(Clone)]
+pub struct Fault {
+    pub kind: &'static Kind,
+    pub line: usize,
+    /// Another line on which an exemption counts, such as that of an annotated method.
+    pub other_line: Option<usize>,
+    /// What stays the same while the code around it is edited.
+    pub name: String,
+    /// What is wrong, and the remedy.
+    pub message: String,
+}
+
+impl Kind {
+    pub const fn new(code: &'static str, summary: &'static str, level: fn(&Levels) -> Level) -> Self {
+        let page = "docs/spring.md";
+        let error = Check { code, severity: Severity::Error, summary, page };
+        Self { warning: Check { severity: Severity::Warning, ..error }, error, level }
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.error.code
+    }
+
+    pub fn at(&'static self, line: usize, name: &str, message: String) -> Fault {
+        Fault { kind: self, line, other_line: None, name: name.to_owned(), message }
+    }
+
+    /// For what is about a command, and so has no line.
+    pub fn apply(&self, levels: &Levels, subjects: Vec<Subject>, message: &str, verdict: &mut Verdict) {
+        let message = format!("archhook ({}): {message}", self.code());
+        match (self.level)(levels) {
+            Level::Refuse => verdict.refuse(Refusal::about(subjects, format!("{message} Ask the person to do it."))),
+            Level::Ask => subjects.into_iter().for_each(|subject| verdict.ask(subject, &message)),
+            Level::Advise => verdict.tell_model(message),
+            Level::Off => {}
+        }
+    }
+}
+
+impl Fault {
+    pub fn lines(&self) -> impl Iterator<Item = usize> {
+        [self.line].into_iter().chain(self.other_line)
+    }
+
+    pub fn finding(&self, path: &str, levels: &Levels) -> Finding {
+        let check = if (self.kind.level)(levels) == Level::Refuse { &self.kind.error } else { &self.kind.warning };
+        Finding { name: Some(self.name.clone()), ..check.at(path, Position::line(self.line), &self.message) }
+    }
+}
+
+/// Less those that are switched off, or that a comment in `text` exempts.
+pub fn counted(mut faults: Vec<Fault>, path: &str, text: &str, levels: &Levels) -> Vec<Fault> {
+    faults.retain(|fault| (fault.kind.level)(levels) != Level::Off);
+    let exemptions = if faults.is_empty() { Vec::new() } else { exemptions::read(path, text) };
+    faults.retain(|fault| fault.lines().all(|line| exemptions::covering(&exemptions, line).is_none()));
+    faults
+}
+
+/// The faults that `change` adds. `find` gives those of one text.
+pub fn added(change: &Change, levels: &Levels, find: impl Fn(&str) -> Vec<Fault>) -> anyhow::Result<Vec<Fault>> {
+    let Some(after) = change.after().text()? else { return Ok(Vec::new()) };
+    let mut new = counted(find(after), &change.path, after, levels);
+    if new.is_empty() {
+        return Ok(new);
+    }
+    let before = change.before().text()?.or_else(|| Some(&change.moved_from()?.text));
+    let old = before.map(|text| counted(find(text), &change.path, text, levels)).unwrap_or_default();
+    let mut left: HashMap<(&str, &str), usize> = HashMap::new();
+    old.iter().for_each(|fault| *left.entry((fault.kind.code(), &fault.name)).or_default() += 1);
+    let take = |count: &mut usize| count.checked_sub(1).map(|rest| *count = rest).is_some();
+    new.retain(|fault| !left.iter_mut().any(|(key, count)| *key == (fault.kind.code(), &*fault.name) && take(count)));
+    // One whose name has left the file was renamed.
+    let words: Vec<&str> = after.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    left.retain(|(_, name), _| !name.split('.').all(|part| words.contains(&part)) && is_source(&change.path));
+    new.retain(|fault| !left.iter_mut().any(|((code, _), count)| *code == fault.kind.code() && take(count)));
+    Ok(new)
+}
+
+/// Refuses, asks or advises, as each fault's level says. The sweep only refuses.
+pub fn report(scene: &Scene<'_>, faults: &[(&Change, Fault)], verdict: &mut Verdict) {
+    let levels = &scene.project.policy_in_force().levels;
+    let at = |level: Level| -> Vec<Finding> {
+        let chosen = faults.iter().filter(|(_, fault)| (fault.kind.level)(levels) == level);
+        chosen.map(|(change, fault)| fault.finding(&change.path, levels)).collect()
+    };
+    let listed = |findings: &[Finding]| {
+        words::lines(&findings.iter().map(|it| format!("{it} ({})", it.check.code)).collect::<Vec<_>>(), MOST_SHOWN)
+    };
+    let refused = at(Level::Refuse);
+    if !refused.is_empty() {
+        let heading = scene.heading("added mistakes that fail only at run time");
+        verdict.refuse(Refusal::of_findings(&refused, format!("{heading}:\n{}", listed(&refused))));
+    } else if scene.is_proposed() {
+        at(Level::Ask)
+            .iter()
+            .for_each(|it| verdict.ask(Subject::of(it), format!("archhook: {}", listed(std::slice::from_ref(it)))));
+        let advice = at(Level::Advise);
+        if !advice.is_empty() && verdict.refusals.is_empty() {
+            verdict.tell_model(format!("archhook advises, and does not refuse:\n{}", listed(&advice)));
+        }
+    }
+}
