@@ -70,9 +70,11 @@ fn reference_at(before: &[&str], here: &[&str], constants: &Constants<'_>) -> Op
             Some(format!("{repository}:{}", text_at(tag, constants)?.0))
         }
         (_, [class, rest @ ..]) if class.ends_with("Container") && class.starts_with(char::is_uppercase) => {
-            let rest = if rest.first() == Some(&"<") { &rest[rest.iter().position(|it| *it == "(")?..] } else { rest };
-            tagged(text_at(rest.strip_prefix(&["("])?, constants)?.0)
+            let open = rest.iter().position(|it| ["(", ";", "="].contains(it))?;
+            let ([] | ["<", .., ">"], ["(", arguments @ ..]) = rest.split_at(open) else { return None };
+            tagged(text_at(arguments, constants)?.0)
         }
+        (_, ["super", "(", rest @ ..]) if extends_container(before) => tagged(text_at(rest, constants)?.0),
         // A constant that tests in other files may use.
         (_, [name, "=", rest @ ..] | [name, ":", "String", "=", rest @ ..])
             if name.to_lowercase().contains("image") =>
@@ -82,6 +84,11 @@ fn reference_at(before: &[&str], here: &[&str], constants: &Constants<'_>) -> Op
         (_, [literal, ..]) if literal.starts_with(['"', '\'']) => in_address(literal),
         _ => None,
     }
+}
+
+/// Whether the class that `before` ends in is a container.
+fn extends_container(before: &[&str]) -> bool {
+    before.windows(2).rfind(|pair| pair[0] == "extends").is_some_and(|pair| pair[1].ends_with("Container"))
 }
 
 /// The text of the literals and constants that `+` joins at the start of `tokens`, and what follows them.
@@ -146,6 +153,7 @@ mod tests {
             ("T.java", "String REDIS_IMAGE = \"a:1\", REDIS_HOST = \"a:6379\";", "a:1"),
             ("T.java", "@SpringBootTest(properties = \"url=jdbc:tc:mysql:8.4:///a\")", "mysql:8.4"),
             ("T.kt", "const val V: String = \"2\"\nval a = GenericContainer<Nothing>(\"a:$V\")", "a:2"),
+            ("T.java", "class T extends MySQLContainer<T> { T() { super(\"a:1\"); } }", "a:1"),
             ("T.groovy", "def a = new MySQLContainer('a:1')", "a:1"),
             ("t.yml", "# a: jdbc:tc:mysql:5:///a\nb: r2dbc:tc:postgresql:///a?TC_IMAGE_TAG=17", "postgres:17"),
             ("t.properties", "a=jdbc\\:tc\\:x\nb=jdbc:tc:postgis:16-3.4://host/a", "postgis/postgis:16-3.4"),
@@ -162,6 +170,7 @@ mod tests {
             "var a = new MySQLContainer(\"a:%s\".formatted(tag)), b = new MessageContainer(\"redis\");",
             "var a = mine.asCompatibleSubstituteFor(DockerImageName.parse(\"a:1\"));",
             "String a = \"a:1\"; a = other(); var b = new MySQLContainer(a);",
+            "GenericContainer<?> cache; Object client = connect(\"redis:6379\");",
             "String url = \"jdbc:tc:postgresql:///shop\";",
         ] {
             assert_eq!(references("T.java", text), "", "{text}");
