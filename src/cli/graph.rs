@@ -25,6 +25,6 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let project = Project::new(init::root_at(args.dir.as_deref())?);
     let rules = project.rules().map_err(|faults| anyhow!("the rules cannot be read:\n{}", words::lines(faults, 10)))?;
-    output::data(&graph::draw(&project.root, rules, args.depth, args.format, &output::progress)?);
+    output::data(&graph::draw(&project, rules, args.depth, args.format, &output::progress)?);
     Ok(Exit::Fine)
 }

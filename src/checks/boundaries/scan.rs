@@ -207,7 +207,7 @@ fn examine(
     text: &str,
 ) -> Result<(Option<Offender>, Vec<Finding>), TooComplex> {
     let mut judgement = if rules.may_cover(file) { judge(rules, file, text)? } else { Judgement::default() };
-    if let Some(Broken { findings, exempted_lines }) = broken {
+    if let Some(Broken { findings, exempted_lines, .. }) = broken {
         judgement.exempted_lines.extend(exempted_lines);
         judgement
             .violations

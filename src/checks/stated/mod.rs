@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 
 pub use self::check::check;
 pub use self::ground::Ground;
-pub use self::modulith::COPY_HEADING;
+pub use self::modulith::{COPY_HEADING, Membership};
 use self::read::Scripts;
 pub use self::rule::{Rule, Source, Stated};
 use crate::report::words;
@@ -65,6 +65,11 @@ impl Stated {
 
     pub fn covers(&self, file: &str) -> bool {
         self.rules.iter().any(|rule| rule.body.as_ref().is_ok_and(|body| body.covers(file)))
+    }
+
+    /// `None` outside the applications whose modules are enforced.
+    pub fn membership(&self, package: &str) -> Option<Membership> {
+        self.rules.iter().find_map(|rule| rule.body.as_ref().ok()?.modules.as_ref()?.membership(package))
     }
 
     /// As in "ArchUnit: 19 of 21 rules enforced". `None` if there are none.

@@ -39,6 +39,8 @@ pub fn is_ours(finding: &Finding) -> bool {
 pub struct Broken {
     /// By a name that outlasts edits, for the baseline.
     pub findings: BTreeMap<String, Finding>,
+    /// The classes whose use is the fault, with `$` before a nested one.
+    pub targets: BTreeSet<String>,
     /// The lines whose exemption has spared something.
     pub exempted_lines: Vec<usize>,
 }
@@ -57,6 +59,7 @@ pub fn survey<'f>(root: &Root, index: &Index, stated: &Stated, files: &[&'f Stri
                 match is_exempt(&exemptions, &violation) {
                     Some(line) => broken.exempted_lines.push(line),
                     None => {
+                        broken.targets.extend(Some(violation.target.clone()).filter(|it| !it.is_empty()));
                         _ = broken
                             .findings
                             .entry(name(stated, &violation))

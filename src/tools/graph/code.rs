@@ -16,6 +16,9 @@ use crate::workspace::Root;
 const TOOLING: [&str; 3] = ["buildSrc/", "build-logic/", ".mvn/"];
 const MYBATIS: [&str; 4] = ["org.apache.ibatis", "org.mybatis", "com.baomidou.mybatisplus", "tk.mybatis"];
 
+/// What the files of a package are called beside the packages below it.
+pub const TOP: &str = "(top)";
+
 pub struct Code {
     pub files: Vec<File>,
     pub packages: BTreeSet<String>,
@@ -74,6 +77,21 @@ impl Code {
 
     pub fn base_of(&self, package: &str) -> Option<&str> {
         self.bases.iter().map(String::as_str).find(|base| packages::is_within(package, base))
+    }
+
+    /// The package that holds `package`, at most `depth` segments below its base.
+    pub fn at_depth<'a>(&'a self, package: &'a str, depth: usize) -> &'a str {
+        let base = self.base_of(package).unwrap_or(package);
+        packages::with_parents(package).filter(|step| step.len() > base.len()).take(depth).last().unwrap_or(base)
+    }
+
+    /// Without the base package, if there is only one.
+    pub fn short_name<'a>(&self, package: &'a str) -> &'a str {
+        match &self.bases[..] {
+            [base] if base == package => TOP,
+            [base] => package.strip_prefix(base.as_str()).and_then(|rest| rest.strip_prefix('.')).unwrap_or(package),
+            _ => package,
+        }
     }
 
     /// The packages directly below `parent`, whether or not they hold files themselves.

@@ -1,61 +1,60 @@
 //! The graph as text, Mermaid and DOT. Names are package segments, so none needs escaping.
 
-use super::html;
-use super::view::{Edge, Node, View};
+use std::collections::BTreeSet;
+
+use super::cycles::{Cycle, Weight};
+use super::view::{Node, View};
 use crate::report::words;
 
 const SHORT_NODES: usize = 12;
 const SHORT_EDGES: usize = 4;
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Mermaid,
-    Dot,
-    /// One self-contained page, where an edge opens the imports behind it
-    Html,
-}
-
-impl Format {
-    pub(super) fn render(self, view: &View) -> String {
-        match self {
-            Self::Text => text(view, usize::MAX, usize::MAX),
-            Self::Mermaid => mermaid(view),
-            Self::Dot => dot(view),
-            Self::Html => html::page(view),
-        }
-    }
+pub fn whole(view: &View) -> String {
+    text(view, usize::MAX, usize::MAX)
 }
 
 pub fn short(view: &View) -> String {
     text(view, SHORT_NODES, SHORT_EDGES)
 }
 
-pub fn totals(view: &View) -> String {
+fn totals(view: &View) -> String {
     let files = view.nodes.iter().map(|node| node.files).sum();
-    let violations = view.edges.iter().map(Edge::violations).sum();
+    let violations = view.edges.values().map(|weight| weight.forbidden).sum();
     let counts = [(files, "file"), (violations, "violation"), (view.cycles.len(), "cycle")];
     counts.map(|(number, noun)| words::count(number, noun)).join(", ")
 }
 
-pub fn edge_label(edge: &Edge) -> String {
-    match edge.violations() {
-        0 => edge.imports.len().to_string(),
-        violations => format!("{}, {violations} forbidden", edge.imports.len()),
+fn edge_label(weight: Weight) -> String {
+    match weight.forbidden {
+        0 => weight.imports().to_string(),
+        forbidden => format!("{}, {forbidden} forbidden", weight.imports()),
     }
 }
 
-pub fn node_note(node: &Node) -> String {
-    match (node.files, node.role.filter(|role| !node.name.ends_with(role))) {
+/// What is said beside a name. Only a library has no files.
+pub fn note(name: &str, role: Option<&str>, files: usize) -> String {
+    match (files, role.filter(|role| !name.ends_with(role))) {
         (0, _) => "library".to_owned(),
         (files, Some(role)) => format!("{role}, {}", words::count(files, "file")),
         (files, None) => words::count(files, "file"),
     }
 }
 
-pub fn cycle_names(view: &View, cycle: &[usize]) -> String {
-    cycle.iter().map(|&node| view.nodes[node].name).collect::<Vec<_>>().join(", ")
+fn node_note(node: &Node) -> String {
+    note(node.name, node.role, node.files)
+}
+
+fn first_of(items: Vec<String>, most: usize) -> String {
+    let more = (items.len() > most).then(|| format!("{} more", items.len() - most));
+    items.into_iter().take(most).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn cycle_lines(view: &View, cycle: &Cycle, most_cuts: usize) -> String {
+    let name = |node: usize| view.nodes[node].module.unwrap_or_default();
+    let members: Vec<&str> = BTreeSet::from_iter(&cycle.members).into_iter().map(|node| name(*node)).collect();
+    let cuts =
+        cycle.cuts.iter().map(|cut| format!("{} -> {} ({})", name(cut.from), name(cut.to), edge_label(cut.weight)));
+    format!("Cycle: {}\n  Cheapest to cut: {}\n", members.join(", "), first_of(cuts.collect(), most_cuts))
 }
 
 fn text(view: &View, most_nodes: usize, most_edges: usize) -> String {
@@ -64,48 +63,43 @@ fn text(view: &View, most_nodes: usize, most_edges: usize) -> String {
     let width = own.iter().take(most_nodes).map(|(_, node)| label(node).chars().count()).max().unwrap_or(0);
     let mut text = format!("{}: {}\n", view.title, totals(view));
     for (index, node) in own.iter().take(most_nodes) {
-        let mut edges: Vec<&Edge> = view.edges.iter().filter(|edge| edge.from == *index).collect();
-        edges.sort_by_key(|edge| std::cmp::Reverse((edge.violations(), edge.imports.len())));
-        let mut uses: Vec<String> = edges
-            .iter()
-            .take(most_edges)
-            .map(|edge| format!("{} ({})", view.nodes[edge.to].name, edge_label(edge)))
-            .collect();
-        uses.extend((edges.len() > most_edges).then(|| format!("{} more", edges.len() - most_edges)));
-        let arrow = if uses.is_empty() { "" } else { "->" };
-        text += format!("  {:width$}  {arrow} {}", label(node), uses.join(", ")).trim_end();
+        let mut edges: Vec<_> = view.edges.iter().filter(|((from, _), _)| from == index).collect();
+        edges.sort_by_key(|(_, weight)| std::cmp::Reverse((weight.forbidden, weight.imports())));
+        let uses = edges.iter().map(|((_, to), weight)| format!("{} ({})", view.nodes[*to].name, edge_label(**weight)));
+        let arrow = if edges.is_empty() { "" } else { "->" };
+        text += format!("  {:width$}  {arrow} {}", label(node), first_of(uses.collect(), most_edges)).trim_end();
         text.push('\n');
     }
     if own.len() > most_nodes {
         text += &format!("  ... and {} more: see `archhook graph`\n", own.len() - most_nodes);
     }
-    text.extend(view.cycles.iter().take(most_edges).map(|cycle| format!("Cycle: {}\n", cycle_names(view, cycle))));
+    text.extend(view.cycles.iter().take(most_edges).map(|cycle| cycle_lines(view, cycle, most_edges)));
     text
 }
 
-fn mermaid(view: &View) -> String {
+pub fn mermaid(view: &View) -> String {
     let mut text = "flowchart TD\n".to_owned();
     for (index, node) in view.nodes.iter().enumerate() {
         text += &format!("  n{index}[\"{}<br>{}\"]\n", node.name, node_note(node));
     }
-    for edge in &view.edges {
-        let arrow = if view.is_in_cycle(edge) { "-.->" } else { "-->" };
-        text += &format!("  n{} {arrow}|\"{}\"| n{}\n", edge.from, edge_label(edge), edge.to);
+    for (&(from, to), &weight) in &view.edges {
+        let arrow = if view.is_in_cycle((from, to)) { "-.->" } else { "-->" };
+        text += &format!("  n{from} {arrow}|\"{}\"| n{to}\n", edge_label(weight));
     }
-    let forbidden = view.edges.iter().enumerate().filter(|(_, edge)| edge.violations() > 0);
+    let forbidden = view.edges.values().enumerate().filter(|(_, weight)| weight.forbidden > 0);
     text.extend(forbidden.map(|(index, _)| format!("  linkStyle {index} stroke:#c62828,stroke-width:2px\n")));
     text
 }
 
-fn dot(view: &View) -> String {
+pub fn dot(view: &View) -> String {
     let mut text = "digraph architecture {\n  node [shape=box];\n".to_owned();
     for (index, node) in view.nodes.iter().enumerate() {
         text += &format!("  n{index} [label=\"{}\\n{}\"];\n", node.name, node_note(node));
     }
-    for edge in &view.edges {
-        let colour = if edge.violations() > 0 { ", color=red, fontcolor=red" } else { "" };
-        let style = if view.is_in_cycle(edge) { ", style=dashed" } else { "" };
-        text += &format!("  n{} -> n{} [label=\"{}\"{colour}{style}];\n", edge.from, edge.to, edge_label(edge));
+    for (&(from, to), &weight) in &view.edges {
+        let colour = if weight.forbidden > 0 { ", color=red, fontcolor=red" } else { "" };
+        let style = if view.is_in_cycle((from, to)) { ", style=dashed" } else { "" };
+        text += &format!("  n{from} -> n{to} [label=\"{}\"{colour}{style}];\n", edge_label(weight));
     }
     text + "}\n"
 }

@@ -1,138 +1,93 @@
-//! Packages gathered into layers and modules, with the references between them.
+//! Packages gathered into layers, with the references between them: what the flat formats show.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use super::code::{Code, File};
+use super::cycles::{self, Cycle, Digraph, Edges, Weight};
+use super::dependencies::Dependencies;
 use super::layers::Layer;
-use crate::checks::boundaries::{Rules, forbidden_references};
-use crate::source::{Reference, packages};
+use crate::checks::stated::Membership;
+use crate::source::packages;
 
 pub struct View<'a> {
     /// The base packages.
     pub title: String,
     /// Each comes before those that it uses, where cycles allow.
     pub nodes: Vec<Node<'a>>,
-    pub edges: Vec<Edge<'a>>,
-    /// Sets of nodes that all reach each other.
-    pub cycles: Vec<Vec<usize>>,
+    pub edges: Edges,
+    /// Among the nodes that stand for their [`Node::module`].
+    pub cycles: Vec<Cycle>,
 }
 
 pub struct Node<'a> {
     pub name: &'a str,
     pub role: Option<&'static str>,
-    /// None for a library, which is shown only where a rule forbids it.
+    /// None for a library.
     pub files: usize,
-}
-
-pub struct Edge<'a> {
-    pub from: usize,
-    pub to: usize,
-    pub imports: Vec<Import<'a>>,
-}
-
-pub struct Import<'a> {
-    pub file: &'a str,
-    pub reference: &'a Reference,
-    pub is_forbidden: bool,
-}
-
-impl Edge<'_> {
-    pub fn violations(&self) -> usize {
-        self.imports.iter().filter(|import| import.is_forbidden).count()
-    }
+    /// Its name in a cycle: that of its Spring Modulith module, or else its own. `None` if it is in no cycle.
+    pub module: Option<&'a str>,
 }
 
 impl<'a> View<'a> {
-    pub fn of(code: &'a Code, layers: &'a [Layer], rules: &Rules, depth: Option<usize>) -> Self {
+    pub fn of(all: &'a Dependencies<'a>, depth: Option<usize>) -> Self {
+        let code = all.code;
         let groups: BTreeMap<&str, &str> =
-            code.packages.iter().map(|package| (package.as_str(), group_of(code, layers, package, depth))).collect();
+            code.packages.iter().map(|package| (package.as_str(), group_of(all, package, depth))).collect();
         let mut files = BTreeMap::<&str, usize>::new();
-        let mut imports = BTreeMap::<(&str, &str), Vec<Import>>::new();
-        for file in &code.files {
-            let from = groups[file.facts.package.as_str()];
-            *files.entry(from).or_default() += 1;
-            for import in imports_of(file, rules) {
-                let package = import.reference.package.as_str();
-                let library = || import.is_forbidden.then(|| packages::with_parents(package).take(2).last()).flatten();
-                let to = groups.get(package).copied().or_else(library);
-                if let Some(to) = to.filter(|to| *to != from || import.is_forbidden) {
-                    files.entry(to).or_default();
-                    imports.entry((from, to)).or_default().push(import);
-                }
+        code.files.iter().for_each(|file| *files.entry(groups[file.facts.package.as_str()]).or_default() += 1);
+        let mut uses = BTreeMap::<(&str, &str), Weight>::new();
+        for import in &all.imports {
+            let from = groups[code.files[import.file].facts.package.as_str()];
+            let to = groups.get(import.reference.package.as_str()).copied().or_else(|| import.library());
+            if let Some(to) = to.filter(|to| *to != from || import.is_forbidden) {
+                files.entry(to).or_default();
+                uses.entry((from, to)).or_default().add(import.weight());
             }
         }
 
-        let reach = reach(&imports.keys().copied().collect());
-        let reached =
-            |name: &str| reach.get(name).map_or(0, |reached| reached.iter().filter(|it| **it != name).count());
+        let numbered = |names: &[&'a str]| -> Edges {
+            let index: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
+            uses.iter().map(|((from, to), weight)| ((index[from], index[to]), *weight)).collect()
+        };
         let mut names: Vec<&str> = files.keys().copied().collect();
-        names.sort_by_key(|name| (std::cmp::Reverse(reached(name)), files[name] == 0));
-        let index: BTreeMap<&str, usize> = names.iter().copied().zip(0..).collect();
-        let reaches = |from: &str, to: &str| reach.get(from).is_some_and(|reached| reached.contains(to));
-        let cycle_of = |name: &&str| -> Vec<usize> {
-            names
-                .iter()
-                .filter(|other| reaches(name, other) && reaches(other, name))
-                .map(|other| index[other])
-                .collect()
+        let graph = Digraph::of(numbered(&names).into_keys());
+        let reached: BTreeMap<&str, usize> =
+            names.iter().zip(0..).map(|(it, at)| (*it, graph.reach(at).len())).collect();
+        names.sort_by_key(|name| (Reverse(reached[name]), files[name] == 0));
+
+        let node = |&name: &&'a str| {
+            let member = groups.iter().find(|(_, group)| **group == name).and_then(|(it, _)| all.membership(it));
+            let module = match member {
+                Some(Membership::Closed(module)) if packages::is_within(name, module) => Some(module.as_str()),
+                Some(Membership::Open(module)) if packages::is_within(name, module) => None,
+                Some(Membership::Root) => None,
+                _ => Some(name),
+            };
+            let module = module.map(|module| code.short_name(module));
+            Node { name: code.short_name(name), role: all.role(name), files: files[name], module }
         };
-        let cycles: BTreeSet<Vec<usize>> = names.iter().map(cycle_of).filter(|cycle| cycle.len() > 1).collect();
-
-        let node = |&name: &&'a str| Node {
-            name: short_name(code, name),
-            role: layers.iter().find(|layer| layer.package() == Some(name)).map(|layer| layer.role.id.as_str()),
-            files: files[name],
-        };
-        let edge = |((from, to), imports)| Edge { from: index[from], to: index[to], imports };
-        let mut edges: Vec<Edge> = imports.into_iter().map(edge).collect();
-        edges.sort_by_key(|edge| (edge.from, edge.to));
-        let nodes = names.iter().map(node).collect();
-        Self { title: code.bases.join(", "), nodes, edges, cycles: cycles.into_iter().collect() }
+        let (title, nodes) = (code.bases.join(", "), names.iter().map(node).collect());
+        let mut view = Self { title, nodes, edges: numbered(&names), cycles: Vec::new() };
+        view.cycles = cycles::find(&cycles::regroup(&view.edges, |node| view.stand_in(node)));
+        view
     }
 
-    pub fn is_in_cycle(&self, edge: &Edge) -> bool {
-        self.cycles.iter().any(|cycle| cycle.contains(&edge.from) && cycle.contains(&edge.to))
+    /// The first node of the same module.
+    fn stand_in(&self, node: usize) -> Option<usize> {
+        let module = self.nodes[node].module?;
+        self.nodes.iter().position(|other| other.module == Some(module))
     }
-}
 
-fn imports_of<'a>(file: &'a File, rules: &Rules) -> impl Iterator<Item = Import<'a>> + use<'a> {
-    let forbidden: BTreeSet<&str> =
-        forbidden_references(rules, &file.path, &file.facts).iter().map(|it| it.name.as_str()).collect();
-    let mut seen = BTreeSet::new();
-    let first_mentions = file.facts.references.iter().filter(move |reference| seen.insert(&reference.name));
-    first_mentions.map(move |reference| Import {
-        file: &file.path,
-        reference,
-        is_forbidden: forbidden.contains(reference.name.as_str()),
-    })
-}
-
-fn group_of<'a>(code: &'a Code, layers: &'a [Layer], package: &'a str, depth: Option<usize>) -> &'a str {
-    let innermost = layers.iter().filter_map(Layer::package).rfind(|layer| packages::is_within(package, layer));
-    innermost.filter(|_| depth.is_none()).unwrap_or_else(|| {
-        let base = code.base_of(package).unwrap_or(package);
-        let below = packages::with_parents(package).filter(|step| step.len() > base.len());
-        below.take(depth.unwrap_or(1)).last().unwrap_or(base)
-    })
-}
-
-fn short_name<'a>(code: &Code, name: &'a str) -> &'a str {
-    match &code.bases[..] {
-        [base] if base == name => "(top)",
-        [base] => name.strip_prefix(base.as_str()).and_then(|rest| rest.strip_prefix('.')).unwrap_or(name),
-        _ => name,
+    pub fn is_in_cycle(&self, (from, to): (usize, usize)) -> bool {
+        let Some((from, to)) = self.stand_in(from).zip(self.stand_in(to)) else { return false };
+        from != to && self.cycles.iter().any(|cycle| cycle.members.contains(&from) && cycle.members.contains(&to))
     }
 }
 
-/// All that each node leads to, in one step or more.
-fn reach<'a>(edges: &BTreeSet<(&'a str, &'a str)>) -> BTreeMap<&'a str, BTreeSet<&'a str>> {
-    let next = |node: &'a str| edges.range((node, "")..).take_while(move |(from, _)| *from == node).map(|(_, to)| *to);
-    let reached_from = |start: &'a str| {
-        let (mut reached, mut open) = (BTreeSet::new(), vec![start]);
-        while let Some(node) = open.pop() {
-            open.extend(next(node).filter(|to| reached.insert(*to)));
-        }
-        (start, reached)
-    };
-    edges.iter().map(|(from, _)| *from).collect::<BTreeSet<_>>().into_iter().map(reached_from).collect()
+fn group_of<'a>(all: &'a Dependencies<'a>, package: &'a str, depth: Option<usize>) -> &'a str {
+    let innermost = all.layers.iter().filter_map(Layer::package).rfind(|layer| packages::is_within(package, layer));
+    let group = innermost.filter(|_| depth.is_none()).unwrap_or_else(|| all.code.at_depth(package, depth.unwrap_or(1)));
+    // A module may lie deeper than that.
+    let module = all.membership(package).and_then(Membership::module);
+    module.filter(|module| depth.is_none() && module.len() > group.len()).unwrap_or(group)
 }

@@ -56,7 +56,32 @@ struct Interface {
     propagates: bool,
 }
 
+/// Where a package stands among the modules, which go by their packages.
+pub enum Membership {
+    Closed(String),
+    Open(String),
+    /// The application's own package.
+    Root,
+}
+
+impl Membership {
+    pub fn module(&self) -> Option<&str> {
+        match self {
+            Self::Closed(package) | Self::Open(package) => Some(package),
+            Self::Root => None,
+        }
+    }
+}
+
 impl Modules {
+    pub fn membership(&self, package: &str) -> Option<Membership> {
+        match self.holding(package) {
+            Some(module) if module.is_open => Some(Membership::Open(module.package)),
+            Some(module) => Some(Membership::Closed(module.package)),
+            None => self.roots.iter().any(|root| root == package).then_some(Membership::Root),
+        }
+    }
+
     pub fn forbids_cycles(&self) -> bool {
         self.demand == Demand::NoCycles
     }
