@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::signs::{Obstacle, SIGNS, brief, shows};
+use crate::workspace::spelling::Spelling;
 use crate::workspace::text;
 
 /// Both tools sum up at the end, and tests may print without limit.
@@ -34,9 +35,12 @@ impl Log {
     }
 
     pub fn new(text: &str, root: &Path) -> Self {
-        let root = format!("{}{}", root.display(), std::path::MAIN_SEPARATOR);
+        Self::spelled(Spelling::NATIVE, text, &root.to_string_lossy())
+    }
+
+    fn spelled(spelling: Spelling, text: &str, root: &str) -> Self {
         let text = anstream::adapter::strip_str(text).to_string();
-        Self(text.replace(&root, "").replace(&root.replace(' ', "%20"), ""))
+        Self(spelling.in_logs(root).iter().fold(text, |text, start| text.replace(start, "")))
     }
 
     pub fn shows(&self, signs: &[String]) -> bool {
@@ -145,7 +149,7 @@ fn compiler_error(line: &str) -> Option<(String, String)> {
     let found = COMPILER_ERROR.as_ref().filter(|_| is_candidate)?.captures(line)?;
     let is_error = found.get(1).is_some() || found.get(4).is_some();
     (is_error && !shows(line, &SIGNS.compiler_failed))
-        .then(|| (format!("{}:{}", &found[2], &found[3]), found[5].into()))
+        .then(|| (format!("{}:{}", found[2].replace('\\', "/"), &found[3]), found[5].into()))
 }
 
 fn is_advice(line: &str) -> bool {
@@ -153,4 +157,18 @@ fn is_advice(line: &str) -> bool {
         ["-> [Help", "[Help ", "To see the full", "Re-run Maven", "For more information", "After correcting", "mvn <"];
     let said = line.trim_start_matches("[ERROR]").trim();
     said.is_empty() || ADVICE.iter().any(|advice| said.starts_with(advice))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_on_windows_name_files_as_the_project_does() {
+        let text = "[ERROR] /C:/my shop/src/A.java:[3,5] no A\r\n\
+                    C:\\my shop\\src\\B.java:4: error: no B\r\n\
+                    e: file:///C:/my%20shop/src/C.kt:5:1 no C\r\n";
+        let errors = Log::spelled(Spelling::WINDOWS, text, r"C:\my shop").compiler_errors();
+        assert_eq!(errors, ["src/A.java:3: no A", "src/B.java:4: no B", "src/C.kt:5: no C"]);
+    }
 }

@@ -231,7 +231,11 @@ impl Intent {
     fn add_worktrees_named_in(&mut self, context: &Context<'_>, command: &str) {
         let words = command.split(|letter: char| letter.is_whitespace() || "\"';&|()=".contains(letter));
         let paths = LazyCell::new(|| {
-            words.take(MOST_WORDS).map(|word| path::resolve(&context.cwd.join(word))).collect::<Vec<_>>()
+            words
+                .take(MOST_WORDS)
+                .filter_map(path::from_shell)
+                .map(|word| path::resolve(&context.cwd.join(word)))
+                .collect::<Vec<_>>()
         });
         for top in context.home.root.checkout.iter().flat_map(Checkout::worktrees) {
             let is_named = top.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()));

@@ -47,7 +47,8 @@ impl<'a> Context<'a> {
     /// `None` where no project is set up, so that the hook stays silent.
     pub fn new(event: &'a Event, mode: Mode) -> Option<Self> {
         let launch_dir = env::project_dir();
-        let cwd = event.cwd.clone().or(launch_dir.clone()).or_else(|| std::env::current_dir().ok())?;
+        let cwd =
+            event.cwd.clone().map(path::from_client).or(launch_dir.clone()).or_else(|| std::env::current_dir().ok())?;
         let cwd = path::resolve(&std::path::absolute(cwd).ok()?);
         let launch = launch_dir.map(|dir| Root::at(&dir));
         let target = || changed_file(event).map(|file| path::resolve(&cwd.join(file)));

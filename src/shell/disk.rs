@@ -178,12 +178,14 @@ impl Disk {
 
     /// The paths that `glob` matches from `dir`, spelled as the shell would spell them.
     pub fn glob(&self, dir: &Path, glob: &str) -> Vec<String> {
-        let entry = |spelled: &str| self.resolve(&dir.join(spelled)).map_or(Entry::Missing, |path| self.entry(&path));
+        let locate = |spelled: &str| self.resolve(&dir.join(path::from_shell(spelled)?));
+        let entry = |spelled: &str| locate(spelled).map_or(Entry::Missing, |path| self.entry(&path));
         let mut found = vec![String::new()];
         for (index, segment) in glob.split('/').enumerate() {
             if index > 0 {
                 found.iter_mut().for_each(|path| path.push('/'));
-                found.retain(|path| entry(path) == Entry::Folder);
+                // Git Bash's own root is nowhere on the disk.
+                found.retain(|path| path == "/" || entry(path) == Entry::Folder);
             }
             if let Some(name) = pattern::literal(segment) {
                 found.iter_mut().for_each(|path| path.push_str(&name));
@@ -193,7 +195,7 @@ impl Disk {
             let fits =
                 |name: &str| (segment.starts_with('.') || !name.starts_with('.')) && pattern::matches(segment, name);
             for folder in std::mem::take(&mut found) {
-                let entries = self.resolve(&dir.join(&folder)).map(|path| self.list(&path)).unwrap_or_default();
+                let entries = locate(&folder).map(|path| self.list(&path)).unwrap_or_default();
                 found.extend(entries.iter().filter(|(name, _)| fits(name)).map(|(name, _)| format!("{folder}{name}")));
             }
         }

@@ -6,6 +6,7 @@ use super::disk::{Disk, Entry};
 use super::text::known;
 use super::{Effects, How, Write};
 use crate::shell::Runs;
+use crate::workspace::path;
 
 /// The folder that a command runs in, if it is known.
 pub type Dir<'a> = Option<&'a Path>;
@@ -23,8 +24,8 @@ pub struct World {
 
 pub fn absolute(dir: Dir, operand: &str) -> Option<PathBuf> {
     // Linux opens no longer path.
-    let path = Path::new(known(operand).filter(|operand| (1..=4096).contains(&operand.len()))?);
-    if path.has_root() { Some(path.into()) } else { Some(dir?.join(path)) }
+    let path = path::from_shell(known(operand).filter(|operand| (1..=4096).contains(&operand.len()))?)?;
+    if path.has_root() { Some(path) } else { Some(dir?.join(path)) }
 }
 
 /// Takes `link/..` for the folder that holds the link, as `cd` does.
@@ -101,7 +102,7 @@ impl World {
             return self.target(dir, operand);
         }
         let found = absolute(dir, operand).and_then(|path| self.disk.resolve_entry(&path));
-        if found.is_none() {
+        if found.is_none() && !is_device(Path::new(operand)) {
             self.lose_track();
         }
         found.filter(|path| !is_device(path))

@@ -77,5 +77,7 @@ fn private_temp_dir() -> io::Result<PathBuf> {
 
 #[cfg(windows)]
 fn private_temp_dir() -> io::Result<PathBuf> {
-    Ok(std::env::temp_dir().join("archhook"))
+    // Each user has a temporary folder of their own.
+    let dir = std::env::temp_dir().join("archhook");
+    store::private_dir(&dir).map(|()| dir)
 }

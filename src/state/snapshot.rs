@@ -183,6 +183,7 @@ fn file_type(file: &Metadata) -> FileType {
 
 impl FileType {
     /// Makes a file of this kind at `path`, where no link stands.
+    #[cfg_attr(windows, expect(clippy::unused_self, reason = "git for Windows makes plain files of all kinds"))]
     pub fn create(self, path: &Path, content: &[u8]) -> io::Result<()> {
         #[cfg(unix)]
         {

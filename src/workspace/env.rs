@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use super::path;
+
 pub fn var(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn folder(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| path::from_client(value.into()))
 }
 
 /// Where Claude Code was started. Every hook has it; an agent's shell does not.

@@ -9,6 +9,7 @@ pub mod ignored;
 pub mod path;
 pub mod process;
 mod root;
+pub mod spelling;
 pub mod store;
 pub mod text;
 pub mod unseen;

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::glob::IGNORE_CASE;
+use super::spelling::Spelling;
 
 /// The number of symlinks at which Linux gives up.
 const MAX_LINKS: usize = 40;
@@ -10,7 +10,33 @@ const MAX_LINKS: usize = 40;
 /// The absolute `path` after `..` and symlinks. It need not exist, and its last link may dangle.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut links_left = MAX_LINKS;
-    dunce::canonicalize(path).unwrap_or_else(|_| resolve_from(PathBuf::new(), path, &mut links_left))
+    dunce::canonicalize(path).unwrap_or_else(|_| {
+        let resolved = resolve_from(PathBuf::new(), path, &mut links_left);
+        if Spelling::NATIVE.ignore_case { as_on_disk(&resolved).unwrap_or(resolved) } else { resolved }
+    })
+}
+
+/// With the folders that exist spelled as the disk has them. A new file in `c:\SHOP` or `C:\PROGRA~1` would otherwise
+/// seem to lie in another project than its neighbours.
+fn as_on_disk(path: &Path) -> Option<PathBuf> {
+    path.ancestors()
+        .skip(1)
+        .find_map(|folder| Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?)))
+}
+
+/// What a shell means by `written`. `None` if that is not known.
+pub fn from_shell(written: &str) -> Option<PathBuf> {
+    Spelling::NATIVE.read_from_shell(written, || std::env::temp_dir().to_string_lossy().into()).map(PathBuf::from)
+}
+
+/// A folder that the client names, which may have the name from its shell.
+pub fn from_client(folder: PathBuf) -> PathBuf {
+    folder.to_str().and_then(from_shell).unwrap_or(folder)
+}
+
+/// As a shell prints the absolute `path`.
+pub fn for_shell(path: &Path) -> String {
+    Spelling::NATIVE.for_shell(&path.to_string_lossy())
 }
 
 /// As [`resolve`], but a symlink at the end is the entry itself, as it is to `rm` and `mv`.
@@ -72,59 +98,10 @@ pub fn with_parents(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
 }
 
-/// How a platform spells paths. A value, so that every platform's rules are tested on any.
-#[derive(Clone, Copy)]
-struct Spelling {
-    backslash_separates: bool,
-    ignore_case: bool,
-}
-
-impl Spelling {
-    const NATIVE: Self = Self { backslash_separates: cfg!(windows), ignore_case: IGNORE_CASE };
-
-    fn segments(self, path: &str) -> impl Iterator<Item = &str> {
-        let path = if self.backslash_separates { path.trim_start_matches(r"\\?\") } else { path };
-        path.split(move |c| c == '/' || (c == '\\' && self.backslash_separates)).filter(|segment| !segment.is_empty())
-    }
-
-    fn same(self, a: &str, b: &str) -> bool {
-        a == b || (self.ignore_case && a.to_lowercase() == b.to_lowercase())
-    }
-
-    fn relative(self, base: &str, path: &str) -> Option<String> {
-        let mut rest = self.segments(path);
-        self.segments(base)
-            .all(|expected| rest.next().is_some_and(|segment| self.same(segment, expected)))
-            .then(|| rest.collect::<Vec<_>>().join("/"))
-    }
-}
-
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 
-    const LINUX: Spelling = Spelling { backslash_separates: false, ignore_case: false };
-    const MACOS: Spelling = Spelling { backslash_separates: false, ignore_case: true };
-    const WINDOWS: Spelling = Spelling { backslash_separates: true, ignore_case: true };
-
-    #[test]
-    fn each_platform_spells_paths_its_own_way() {
-        for (spelling, base, path, expected) in [
-            (LINUX, "/shop", "/shop/src/A.java", Some("src/A.java")),
-            (LINUX, "/shop", "/shop", Some("")),
-            (LINUX, "/shop", "/shop2/A.java", None),
-            (LINUX, "/shop", "/Shop/A.java", None),
-            (LINUX, "/shop", r"/shop/a\b", Some(r"a\b")),
-            (MACOS, "/Users/Ä/shop", "/users/ä/Shop/Src", Some("Src")),
-            (WINDOWS, r"C:\Shop", r"c:/shop\src\A.java", Some("src/A.java")),
-            (WINDOWS, r"C:\shop", r"\\?\C:\shop\a", Some("a")),
-            (WINDOWS, r"C:\shop", r"D:\shop\a", None),
-        ] {
-            assert_eq!(spelling.relative(base, path).as_deref(), expected, "{path} from {base}");
-        }
-    }
-
-    #[cfg(unix)]
     #[test]
     fn links_are_followed_before_dots_even_to_files_that_do_not_exist() {
         use std::os::unix::fs::symlink;
@@ -138,5 +115,7 @@ mod tests {
         assert_eq!(resolve(&top.join("dangling")), top.join("src/new.txt"));
         assert_eq!(resolve_entry(&top.join("dangling")), top.join("dangling"));
         assert_eq!(resolve(&top.join("loop/a")), top.join("loop/a"));
+        // Here a link stands in for another spelling of a folder.
+        assert_eq!(as_on_disk(&top.join("link/new/a.txt")), Some(top.join("src/main/new/a.txt")));
     }
 }

@@ -108,6 +108,7 @@ impl Family {
         Ok((child, Self(id)))
     }
 
+    #[expect(clippy::unused_self, reason = "there is no watcher to send away")]
     fn release(self) {}
 
     fn end(self) {

@@ -18,7 +18,9 @@ pub fn write(file: &Path, content: &[u8]) -> io::Result<()> {
     if let Ok(existing) = file.metadata() {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.persist(&file)?;
+    // On Windows, `persist` fails while another hook has the file open, and `rename` does not.
+    fs::rename(draft.path(), &file)?;
+    draft.disable_cleanup(true);
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use crate::shell::limits::Limited;
 use crate::shell::run::{Shell, Status};
 use crate::shell::text::known;
 use crate::shell::{ForcePush, How};
+use crate::workspace::spelling::Spelling;
 
 /// Each with the shortest beginning that git takes for it.
 const OVERWRITING: [(&str, &str); 3] = [("--force", "--force"), ("-f", "-f"), ("--mirror", "--m")];
@@ -102,7 +103,7 @@ impl Shell<'_> {
         let is_asked = call.options.len() == 1 && call.has_any(&["--show-toplevel"]) && self.is_heard();
         let dir = call.dir().filter(|_| is_asked).and_then(|dir| self.world.disk.resolve(dir));
         match dir.as_ref().and_then(|dir| dir.ancestors().find(|above| above.join(".git").exists())) {
-            Some(top) => self.print(&format!("{}\n", top.display())).map(|()| Some(true)),
+            Some(top) => self.print(&(Spelling::NATIVE.slashed(&top.to_string_lossy()) + "\n")).map(|()| Some(true)),
             None => Ok(self.inspect()),
         }
     }

@@ -6,6 +6,7 @@ use crate::shell::Runs;
 use crate::shell::disk::Entry;
 use crate::shell::text::unknown;
 use crate::shell::world::{absolute, logical};
+use crate::workspace::path;
 
 const MAX_STACK: usize = 32;
 
@@ -63,7 +64,7 @@ impl Shell<'_> {
 }
 
 pub fn here(state: &State) -> String {
-    state.dir().map_or_else(unknown, |dir| dir.to_string_lossy().into())
+    state.dir().map_or_else(unknown, path::for_shell)
 }
 
 fn lost(mut state: State) -> Flow {

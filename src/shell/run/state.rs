@@ -7,6 +7,7 @@ use std::rc::Rc;
 use crate::shell::syntax::When;
 use crate::shell::text::known;
 use crate::shell::world::Dir;
+use crate::workspace::path;
 
 /// Further variables stay unknown, so that copying and merging a state stay cheap.
 const MAX_VARIABLES: usize = 100;
@@ -32,7 +33,7 @@ impl State {
         state.enter(Some(cwd));
         state.set_all(FOLDER_STACK, Vec::new());
         if let Some(home) = std::env::home_dir() {
-            state.set("HOME", home.to_string_lossy().into());
+            state.set("HOME", path::for_shell(&home));
             state.export("HOME");
         }
         state
@@ -45,7 +46,7 @@ impl State {
     pub fn enter(&mut self, dir: Dir) {
         for name in [CWD, "PWD"] {
             match dir.and_then(Path::to_str).and_then(known) {
-                Some(dir) => self.set(name, dir.into()),
+                Some(dir) => self.set(name, if name == CWD { dir.into() } else { path::for_shell(Path::new(dir)) }),
                 None => self.forget(name),
             }
             self.export(name);

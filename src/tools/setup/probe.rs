@@ -1,6 +1,6 @@
 //! Proof that a registration works: a made-up write under one of the project's own rules, sent through it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -93,6 +93,12 @@ fn breaking(rules: &Rules, rule: &Rule, Place { folder, package }: &Place) -> Op
     Some(SampleWrite { file, content, name: broken.name, rule: broken.rule_text })
 }
 
+/// Git for Windows puts `git` on `PATH`, and not its shell.
+fn shell() -> PathBuf {
+    let beside_git = || Some(which::which("git").ok()?.parent()?.with_file_name("bin").join("sh.exe"));
+    which::which("sh").ok().or_else(|| beside_git().filter(|it| it.is_file())).unwrap_or_else(|| "sh".into())
+}
+
 /// Runs a settings file's `handler` as the client would, and reads its answer to `payload`.
 pub fn run_as_registered(root: &Root, handler: &Value, payload: &str) -> Result<Verdict> {
     let program = handler["command"].as_str().context("the registration has no command")?;
@@ -102,7 +108,7 @@ pub fn run_as_registered(root: &Root, handler: &Value, payload: &str) -> Result<
         command.args(arguments.iter().filter_map(Value::as_str).map(expand));
         command
     } else {
-        let mut command = Command::new("sh");
+        let mut command = Command::new(shell());
         command.args(["-c", program]);
         command
     };
