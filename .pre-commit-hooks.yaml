@@ -1,9 +1,9 @@
-# They run the archhook on PATH, which is the one that Claude Code runs too.
+# They run the archhook on PATH, or else install one: see dist/pre-commit.
 - id: archhook-check
   name: archhook check
   description: Check the staged source files against the boundary rules
-  entry: archhook check
-  language: system
+  entry: dist/pre-commit check
+  language: script
   files: '\.(java|kts?|rs)$'
   require_serial: true
 
@@ -11,7 +11,7 @@
   name: archhook schema
   description: Check Claude Code's skills, agents, rules and settings
   # The files refer to each other, so a change to one checks all.
-  entry: archhook schema .
-  language: system
+  entry: dist/pre-commit schema .
+  language: script
   files: '(^|/)(\.claude/|\.mcp\.json$)'
   pass_filenames: false

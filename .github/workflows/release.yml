@@ -37,6 +37,11 @@ jobs:
         run: |
           sh dist/install.sh --prefix "$RUNNER_TEMP/trial" target/archives/archhook-*.tar.gz
           cd "$RUNNER_TEMP" && trial/bin/archhook demo
+      - name: Install the npm package
+        run: |
+          npm install --global ./target/archives/archhook-*.tgz
+          # Without a shell, as Claude Code starts a hook.
+          node -e "child_process.execFileSync('archhook', ['--version'], {stdio: 'inherit'})"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
@@ -57,6 +62,8 @@ jobs:
         with:
           path: archives
           merge-multiple: true
+      - name: Write the formula for all the archives
+        run: dist/formula archives "${GITHUB_REF_NAME#v}" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes archives/* dist/install.sh
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,13 +1,13 @@
 //! archhook's entries in the client's settings. Edits keep the rest of the file as it was typed.
 
+pub mod notice;
 mod ownership;
 
 use anyhow::{Context, Result, bail};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use self::ownership::is_notice;
 pub use self::ownership::{is_registration, is_simple, named_mode};
 
 /// An event that `hook` must hear.
@@ -59,13 +59,6 @@ pub const WANTED: &[Wanted] = &[
     on("SessionEnd", &[]),
 ];
 
-/// In shell form, since it has to speak where archhook cannot.
-pub const MISSING_BINARY_NOTICE: &str = concat!(
-    r#"command -v archhook >/dev/null 2>&1 || echo '{"systemMessage":"archhook is not on PATH, so the "#,
-    "architecture rules of this project are not enforced. To install it, run cargo install --path . in a clone of ",
-    r#"archhook, or put a release binary on PATH."}'"#,
-);
-
 /// How `hook` is to be registered.
 pub struct Registration {
     /// `archhook`, or the path of a binary.
@@ -74,6 +67,15 @@ pub struct Registration {
     pub fail_closed: bool,
     /// For a build that needs longer than usual.
     pub stop_seconds: Option<u64>,
+    /// What the notice tells a teammate without the binary to run.
+    pub install_command: Option<String>,
+}
+
+/// With the archhook on `PATH`.
+impl Default for Registration {
+    fn default() -> Self {
+        Self { command: "archhook".into(), fail_closed: false, stop_seconds: None, install_command: None }
+    }
 }
 
 /// The program that `handler` runs, and its arguments. Shell form counts too.
@@ -123,7 +125,7 @@ pub fn lookalikes(settings: &str) -> Vec<String> {
 }
 
 fn is_ours(handler: &Value) -> bool {
-    is_registration(handler) || is_notice(handler)
+    is_registration(handler) || handler["command"].as_str().is_some_and(notice::is_notice)
 }
 
 /// `settings` with `hook` registered once on every event it needs.
@@ -142,12 +144,23 @@ pub fn register(settings: &str, registration: &Registration) -> Result<String> {
             ours.into_iter().for_each(Found::remove);
             groups.append(cst_input(&group));
         }
-        let needs_notice = wanted.event == "SessionStart" && registration.command == "archhook";
-        if needs_notice && !handlers(&hooks, wanted.event).iter().any(|found| is_notice(&found.value)) {
-            groups.append(cst_input(&json!({"hooks": [{"type": "command", "command": MISSING_BINARY_NOTICE}]})));
+        if wanted.event == "SessionStart" && registration.command == "archhook" {
+            set_notice(&handlers(&hooks, wanted.event), &groups, registration.install_command.as_deref());
         }
     }
     Ok(document.to_string())
+}
+
+fn set_notice(handlers: &[Found], groups: &CstArray, install_command: Option<&str>) {
+    let wanted = Value::from(notice::command(install_command));
+    let commands =
+        || handlers.iter().filter_map(|it| Some((it.value["command"].as_str()?, it.handler.get("command")?)));
+    if !commands().any(|(command, _)| notice::is_notice(command)) {
+        groups.append(cst_input(&json!({"hooks": [{"type": "command", "command": wanted}]})));
+    }
+    for (_, property) in commands().filter(|(command, _)| notice::is_outdated(command, install_command)) {
+        property.set_value(cst_input(&wanted));
+    }
 }
 
 /// What a person added to the `existing` handler, such as a longer timeout, is kept.
@@ -218,12 +231,7 @@ impl Found {
 
 fn handlers(hooks: &CstObject, event: &str) -> Vec<Found> {
     let objects = |parent: &CstObject, key: &str| -> Vec<CstObject> {
-        parent
-            .array_value(key)
-            .iter()
-            .flat_map(jsonc_parser::cst::CstArray::elements)
-            .filter_map(|node| node.as_object())
-            .collect()
+        parent.array_value(key).iter().flat_map(CstArray::elements).filter_map(|node| node.as_object()).collect()
     };
     let mut found = Vec::new();
     for group in objects(hooks, event) {
@@ -267,7 +275,7 @@ mod tests {
 
     #[test]
     fn the_published_plugin_registers_what_init_does() {
-        let registration = Registration { command: "archhook".into(), fail_closed: false, stop_seconds: None };
+        let registration = Registration::default();
         crate::policy::assert_published("dist/plugin/hooks/hooks.json", &register("", &registration).unwrap());
         let manifest: Value =
             serde_json::from_str(include_str!("../../dist/plugin/.claude-plugin/plugin.json")).unwrap();

@@ -45,6 +45,8 @@ pub static UNREADABLE: Check = Check {
 pub struct Policy {
     /// The oldest archhook that can enforce this policy, such as "0.1.0". An older one tells the person.
     pub required_version: Option<Version>,
+    /// The command that installs archhook for your team. "archhook init" puts it in the notice to a teammate who lacks the binary. It is shown, and never run.
+    pub install_command: Option<String>,
     /// The folders of a monorepo in which Claude Code may also be started. "archhook init" lists them, and doctor proves each.
     pub services: Vec<String>,
     /// The classes of skills, each with the territory that its members may write.

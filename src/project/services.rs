@@ -29,6 +29,15 @@ impl Project {
         [("", self)].into_iter().chain(self.own_services())
     }
 
+    /// A service without one has that of the project around it.
+    pub fn install_command(&self) -> Option<String> {
+        let own = self.policy_in_force().install_command.as_deref().map(str::trim).filter(|it| !it.is_empty());
+        own.map(str::to_owned).or_else(|| {
+            let around = Root::holding(self.root.dir.parent()?, None).filter(|it| it.checkout == self.root.checkout)?;
+            Self::new(around).install_command()
+        })
+    }
+
     /// Those of `changes` that lie in it, as it names them.
     pub fn share_of(&self, changes: &[Change]) -> Vec<Change> {
         changes.iter().filter(|it| it.target.starts_with(&self.root.dir)).map(|it| it.seen_from(&self.root)).collect()

@@ -26,6 +26,7 @@ mod init;
 mod migration;
 mod modes;
 mod monorepo;
+mod notice;
 mod schema;
 mod selection;
 mod shell;

@@ -1,4 +1,4 @@
-//! archhook with real Maven, Gradle and Docker Compose. `.ci/run` installs them.
+//! archhook with real Maven, Gradle, Docker Compose, installers and a browser. `.ci/run` installs them.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test and its helpers fail")]
 
@@ -9,6 +9,8 @@ mod support;
 
 mod build;
 mod compose;
+mod dist;
+mod graph;
 mod kit;
 mod oracle;
 mod selection;

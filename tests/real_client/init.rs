@@ -2,7 +2,7 @@
 
 use crate::rig::Session;
 use crate::rig::script::{bash, edit, write};
-use crate::support::{INVOICE, SERVICE, Scratch};
+use crate::support::{AWKWARD_COMMAND, INVOICE, POLICY, SERVICE, Scratch};
 
 const ORDER: &str = "src/main/java/com/acme/domain/Order.java";
 const PLAIN_ORDER: &str = "package com.acme.domain;\n\npublic class Order {}\n";
@@ -38,11 +38,13 @@ fn forbidden_writes_never_reach_the_disk_and_a_clean_one_does() {
 }
 
 #[test]
-fn a_teammate_without_the_binary_is_told_how_to_get_it() {
+fn a_teammate_without_the_binary_is_told_the_teams_command() {
     let project = set_up(&[]);
+    project.write(POLICY, &serde_json::json!({"install_command": AWKWARD_COMMAND}).to_string());
+    project.archhook(&["init"]).succeeds();
     let outcome = Session::new(&project.root).without_archhook().turn("Look around", [bash("ls")]).run();
     outcome.calls[0].passed();
-    assert!(outcome.system_messages.iter().any(|message| message.contains("To install it")), "{outcome:?}");
+    assert!(outcome.system_messages.iter().any(|message| message.contains(AWKWARD_COMMAND)), "{outcome:?}");
 }
 
 #[test]

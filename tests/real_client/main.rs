@@ -19,6 +19,7 @@ mod doctor;
 mod edit_replay;
 mod guard;
 mod init;
+mod install;
 mod kit;
 mod migration;
 mod plugin;

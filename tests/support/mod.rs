@@ -13,9 +13,14 @@ pub use host::Host;
 pub use scratch::Scratch;
 
 pub const ARCHHOOK: &str = env!("CARGO_BIN_EXE_archhook");
+pub const DIST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/dist");
 pub const RULES: &str = ".claude/forbidden-imports.txt";
 pub const POLICY: &str = ".claude/schemas/extensions.json";
 pub const SETTINGS: &str = ".claude/settings.json";
+
+/// An `install_command` with all that a shell, its `echo`, JSON or the client might take for its own.
+pub const AWKWARD_COMMAND: &str =
+    "npm i -g \"$(echo 'a')\" `touch ran`'; touch ran; ' ${CLAUDE_PROJECT_DIR} C:\\new\\\\c \\\n  ‘é’ 🙂 100%s!";
 
 pub const BLUEPRINTS: [&str; 9] = [
     "layered",

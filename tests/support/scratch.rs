@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{ARCHHOOK, Host, POLICY, RULES, Run};
+use super::{ARCHHOOK, DIST, Host, POLICY, RULES, Run};
 
 const SHOP: &[(&str, &str)] = &[
     (".gitignore", "target/\n.claude/worktrees/\n"),
@@ -97,6 +97,17 @@ impl Scratch {
     /// What a person types in a shell.
     pub fn sh(&self, script: &str) -> Run {
         Self::run(self.command("bash").args(["-c", script]), "")
+    }
+
+    /// Packs `binary` for this machine.
+    pub fn release(&self, binary: &str, flags: &str) -> Run {
+        self.release_for(&format!("{}-unknown-linux-gnu", std::env::consts::ARCH), binary, flags)
+    }
+
+    /// `rustc` is a stand-in, since the real one needs the person's own home folder.
+    pub fn release_for(&self, target: &str, binary: &str, flags: &str) -> Run {
+        self.write("../bin/rustc", &format!("#!/bin/sh\necho {target}\n"));
+        self.sh(&format!("'{DIST}/release' --binary '{binary}' {flags}"))
     }
 
     pub fn run(command: &mut Command, stdin: &str) -> Run {

@@ -7,7 +7,7 @@ use super::settings::{LOSS, has_house_rules};
 use super::sheet::Sheet;
 use super::spelling::{lists, nearest, suggestion};
 use crate::claude::frontmatter::tree::{Entry, Node, Value};
-use crate::claude::registration::MISSING_BINARY_NOTICE;
+use crate::claude::registration::notice::is_notice;
 use crate::claude::vocabulary::{CLIENT, Matcher, matcher_fires};
 
 const SHAPE: &str = r#"[{"matcher": ..., "hooks": [{"type": "command", "command": ...}]}]"#;
@@ -141,7 +141,7 @@ fn check_handler(sheet: &mut Sheet<'_>, handler: &Node) {
         check_exec_form(sheet, command, arguments.items());
     }
     let text = command.text().unwrap_or_default();
-    if has_house_rules(sheet) && text != MISSING_BINARY_NOTICE {
+    if has_house_rules(sheet) && !is_notice(text) {
         for key in house.hook_entry.required.iter().filter(|key| handler.get(key).is_none()) {
             sheet.add(&HOUSE_RULE, handler.position, format!("a hook must set `{key}` (settings.hook_entry.required)"));
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::words;
+use super::{notice, words};
 
 /// The modes whose work `hook` does, each with the words that may follow it in a registration.
 const NAMED_MODES: [(&str, &[&str]); 8] = [
@@ -30,9 +30,6 @@ const PLATFORM_WORDS: [&str; 16] = [
     "musl", "msvc", "exe",
 ];
 
-/// The notice of every release starts with this, and so every binary holds it.
-const NOTICE_START: &str = r#"command -v archhook >/dev/null 2>&1 || echo '{"systemMessage":"archhook is not on PATH"#;
-
 /// Whether `handler` is one simple command that runs the archhook binary as a hook.
 pub fn is_registration(handler: &Value) -> bool {
     let words = words(handler).unwrap_or_default();
@@ -43,11 +40,6 @@ pub fn is_registration(handler: &Value) -> bool {
         _ => false,
     };
     is_hook && is_simple(handler) && (has_our_name(program) || is_our_binary(Path::new(program)))
-}
-
-pub fn is_notice(handler: &Value) -> bool {
-    let rest = handler["command"].as_str().and_then(|command| command.strip_prefix(NOTICE_START));
-    rest.and_then(|rest| rest.split_once('\'')).is_some_and(|(_, after)| after.trim().is_empty())
 }
 
 pub fn named_mode(mode: &str, phase: &str) -> Option<&'static str> {
@@ -86,7 +78,7 @@ fn is_our_binary(program: &Path) -> bool {
     }
     let content = std::fs::read(program).unwrap_or_default();
     let is_script = std::str::from_utf8(&content).is_ok();
-    !is_script && memchr::memmem::find(&content, NOTICE_START.as_bytes()).is_some()
+    !is_script && memchr::memmem::find(&content, notice::START.as_bytes()).is_some()
 }
 
 #[cfg(test)]
@@ -94,7 +86,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::claude::registration::MISSING_BINARY_NOTICE;
 
     #[test]
     fn one_simple_command_that_runs_the_binary_as_a_hook_is_ours() {
@@ -133,12 +124,5 @@ mod tests {
         ] {
             assert!(!is_registration(&json!({"command": command})), "{command}");
         }
-    }
-
-    #[test]
-    fn the_notice_is_ours_only_with_nothing_added() {
-        assert!(is_notice(&json!({"command": MISSING_BINARY_NOTICE})));
-        assert!(!is_notice(&json!({"command": format!("{MISSING_BINARY_NOTICE}; ./install 'all'")})));
-        assert!(!is_notice(&json!({"command": "command -v archhook >/dev/null || ./install"})));
     }
 }

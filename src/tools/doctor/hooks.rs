@@ -6,7 +6,7 @@ use super::proof::Proof;
 use super::sources::{Scope, Source, Sources};
 use crate::checks::schema::{self, FileRole};
 use crate::claude::registered::Registered;
-use crate::claude::registration::WANTED;
+use crate::claude::registration::{WANTED, all_handlers, notice};
 use crate::policy::Version;
 use crate::project::Project;
 use crate::report::Finding;
@@ -30,6 +30,7 @@ pub fn line(project: &Project, sources: &Sources, proof: &Proof) -> Line {
     let mut findings = faults(project, sources);
     findings.extend(ignored_by_git(&project.root));
     findings.extend(committed_overrides(&project.root));
+    findings.extend(outdated_notice(project, sources));
     findings.extend(proof.faults.iter().cloned());
     Line::of(&HOOKS, findings, proof.summary())
 }
@@ -129,6 +130,15 @@ fn registered_twice(sources: &Sources) -> Option<Finding> {
         own.event, first.file
     );
     Some(HOOKS.error(&second.file, message))
+}
+
+fn outdated_notice(project: &Project, sources: &Sources) -> Option<Finding> {
+    let (wanted, source) = (project.install_command()?, sources.0.iter().find(|it| it.file == SETTINGS_FILE)?);
+    let handlers = all_handlers(&source.text);
+    let mut commands = handlers.iter().filter_map(|handler| handler["command"].as_str());
+    commands.any(|command| notice::is_outdated(command, Some(&wanted))).then(|| {
+        HOOKS.warning(SETTINGS_FILE, format!("A teammate without archhook is not yet told install_command. {REGISTER}"))
+    })
 }
 
 fn ignored_by_git(root: &Root) -> Option<Finding> {

@@ -200,7 +200,10 @@ impl Export {
         let settings = self.plan.read(SETTINGS_FILE)?.unwrap_or_default();
         let registered = registration::register(
             &settings,
-            &Registration { command: "archhook".into(), fail_closed: false, stop_seconds: None },
+            &Registration {
+                install_command: Project::new(self.plan.root.clone()).install_command(),
+                ..Registration::default()
+            },
         );
         self.plan.set(SETTINGS_FILE, Some(registered.with_context(|| format!("{SETTINGS_FILE} cannot be edited"))?))
     }

@@ -31,6 +31,13 @@ pub fn add(setup: &mut Setup, project: &Project) {
     setup.notes.extend(territories(project));
 }
 
+/// Said once, when the policy is new.
+pub fn install_command(root: &Root) -> Option<String> {
+    (!root.dir.join(POLICY_FILE).exists() && Project::new(root.clone()).install_command().is_none()).then(|| {
+        format!("To tell teammates how to install archhook, set install_command in {POLICY_FILE}, and run this again.")
+    })
+}
+
 pub fn stop_command(project: &Project) -> Option<String> {
     let build = build::describe(project).filter(|build| build.runs_at_stop)?;
     let choice = if build.both_exist {

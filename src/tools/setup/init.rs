@@ -83,6 +83,9 @@ pub fn prepare(root: &Root, options: &Options, progress: Progress<'_>) -> Result
             None => _ = policy.append("services", registration::cst_input(&json!(folders))),
         })?;
     }
+    if !options.local {
+        setup.notes.extend(advice::install_command(root));
+    }
     if !services.is_empty() {
         setup.notes.push(format!("Claude Code is guarded if it starts here, or in {}.", setup.services.join(", ")));
     } else if !root.prefix().is_empty() {
@@ -161,7 +164,13 @@ impl Setup {
         let file = if options.local { LOCAL_SETTINGS_FILE } else { SETTINGS_FILE };
         let stop_seconds = migration::from_nerviz(self, options.local)?;
         let settings = self.plan.read(file)?.unwrap_or_default();
-        let wanted = Registration { command: command(options)?, fail_closed: options.fail_closed, stop_seconds };
+        let install_command = Project::new(self.plan.root.clone()).install_command();
+        let wanted = Registration {
+            command: command(options)?,
+            fail_closed: options.fail_closed,
+            stop_seconds,
+            install_command,
+        };
         let registered = registration::register(&settings, &wanted)
             .with_context(|| format!("{file} cannot be edited, so nothing was changed"))?;
         for line in registration::lookalikes(&registered) {

@@ -38,8 +38,16 @@ pub struct Session {
     args: Vec<String>,
     env: BTreeMap<String, String>,
     path: Vec<PathBuf>,
-    archhook_on_path: bool,
+    archhook: Archhook,
     timeout: Duration,
+}
+
+/// Which one is on `PATH`.
+#[derive(PartialEq, Serialize, Deserialize)]
+enum Archhook {
+    UnderTest,
+    Installed,
+    Missing,
 }
 
 impl Session {
@@ -53,7 +61,7 @@ impl Session {
             args: Vec::new(),
             env: BTreeMap::new(),
             path: SYSTEM_PATH.map(PathBuf::from).into(),
-            archhook_on_path: true,
+            archhook: Archhook::UnderTest,
             timeout: Duration::from_mins(2),
         }
     }
@@ -95,9 +103,16 @@ impl Session {
         self
     }
 
+    /// Makes `folders` the whole of `PATH`, so that the archhook in them is the one that runs.
+    pub fn only_path(mut self, folders: &[&Path]) -> Self {
+        self.path = folders.iter().map(PathBuf::from).collect();
+        self.archhook = Archhook::Installed;
+        self
+    }
+
     /// The machine of a teammate who has not installed archhook.
     pub fn without_archhook(mut self) -> Self {
-        self.archhook_on_path = false;
+        self.archhook = Archhook::Missing;
         self
     }
 
@@ -115,12 +130,14 @@ impl Session {
     fn try_run(mut self) -> Result<Outcome, String> {
         assert!(!self.prompts.is_empty(), "a session needs at least one turn");
         let scratch = tempfile::tempdir().unwrap();
-        if self.archhook_on_path {
+        if self.archhook == Archhook::UnderTest {
             let bin = scratch.path().join("bin");
             std::fs::create_dir(&bin).unwrap();
             std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_archhook"), bin.join("archhook")).unwrap();
             self.path.insert(0, bin);
-        } else if let Some(folder) = self.path.iter().find(|folder| folder.join("archhook").exists()) {
+        } else if self.archhook == Archhook::Missing
+            && let Some(folder) = self.path.iter().find(|folder| folder.join("archhook").exists())
+        {
             panic!("this test needs a PATH without archhook, but {} has one", folder.display());
         }
         let job = isolation::Job { session: self, client: client_program(), home: scratch.path().join("home") };
