@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::registration::{WANTED, archhook_arguments};
+use super::settings::Loaded;
 use super::vocabulary::matcher_fires;
 
 /// One handler that claims to be archhook's.
@@ -70,13 +71,15 @@ pub struct Hearing {
     /// Each event, with its tool where it has one.
     heard: BTreeSet<String>,
     disabled: bool,
+    /// Why the client skips the file.
+    #[serde(default)]
+    skipped: Option<String>,
 }
 
 impl Hearing {
-    /// The client drops a file that is not JSON.
     pub fn of(settings: &str) -> Self {
-        let settings: Value = serde_json::from_str(settings).unwrap_or_default();
-        let ours = in_settings(&settings);
+        let loaded = Loaded::of_settings(settings);
+        let ours = in_settings(&loaded.value);
         let mut heard = BTreeSet::new();
         for wanted in WANTED {
             let tools = wanted.tools.iter().copied().map(Some).chain(wanted.tools.is_empty().then_some(None));
@@ -84,11 +87,14 @@ impl Hearing {
                 heard.insert(tool.map_or(wanted.event.to_owned(), |tool| format!("{}({tool})", wanted.event)));
             }
         }
-        Self { heard, disabled: disables_hooks(&settings) }
+        Self { heard, disabled: disables_hooks(&loaded.value), skipped: loaded.skipped.map(|fault| fault.text) }
     }
 
     /// What changing to `new` would switch off.
     pub fn lost_by(&self, new: &Self) -> Option<String> {
+        if let (None, Some(cause)) = (&self.skipped, &new.skipped) {
+            return Some(format!("makes Claude Code skip the whole file ({cause})"));
+        }
         let lost: Vec<_> = self.heard.difference(&new.heard).map(String::as_str).collect();
         match lost.as_slice() {
             _ if new.disabled && !self.disabled => Some("sets disableAllHooks".into()),

@@ -30,12 +30,14 @@ pub struct Vocabulary {
     pub not_in_commands: Names,
     pub agent: Fields,
     pub rule: Fields,
-    pub settings: Keys,
-    pub permissions: Keys,
-    pub hook_group: Keys,
-    pub handler: Keys,
-    /// Each with the keys that it needs.
-    pub handler_types: BTreeMap<&'static str, Names>,
+    /// The agents that the client brings.
+    pub agents: Names,
+    /// Settings whose keys are the person's own names, so that the client looks for no stray hooks there.
+    pub settings_with_free_names: Names,
+    /// Files in `.claude`, or in its `hooks`, that people put hooks in and the client does not read.
+    pub unread_hook_files: Names,
+    /// Tools whose permission rules take a path, each with the tool whose rules the client asks instead.
+    pub path_rules: BTreeMap<&'static str, &'static str>,
     /// All that the exec form expands.
     pub exec_variables: Names,
     pub server: Keys,
@@ -79,13 +81,10 @@ pub enum FieldType {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum JsonType {
-    Any,
     Text,
     Texts,
-    List,
     Map,
     Boolean,
-    Number,
     Positive,
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use crate::claude::EventKind;
 use crate::claude::registered::Hearing;
+use crate::claude::settings;
 use crate::report::{Refusal, Verdict};
 use crate::state::{approvals, record};
 use crate::workspace::{LOCAL_SETTINGS_FILE, SETTINGS_FILE, env, path, text};
@@ -42,7 +43,7 @@ fn note_all(context: &Context<'_>) -> Result<()> {
     let of_user = env::client_dir().map(|dir| dir.join("settings.json"));
     let mut in_force = InForce::new();
     for file in of_project.into_iter().chain(of_user) {
-        let hearing = Hearing::of(&text::read(&file)?.unwrap_or_default());
+        let hearing = Hearing::of(&settings::decode(&text::read_bytes(&file)?.unwrap_or_default()));
         in_force.insert(path::resolve_entry(&file), Loaded { hearing, at: context.started });
     }
     Ok(record::write(&context.session()?.file(RECORD), &in_force)?)
@@ -51,7 +52,7 @@ fn note_all(context: &Context<'_>) -> Result<()> {
 fn judge(context: &Context<'_>, file: &Path, verdict: &mut Verdict) -> Result<()> {
     let (root, session) = (&context.home.root, context.session()?);
     let content = text::read_bytes(file)?.unwrap_or_default();
-    let hearing = Hearing::of(&text::decode(&content));
+    let hearing = Hearing::of(&settings::decode(&content));
     let name = root.relative(file).unwrap_or_else(|| file.display().to_string());
     let lost = record::update(&session.file(RECORD), |in_force: &mut InForce| {
         let never_loaded = Loaded { hearing: Hearing::default(), at: context.started };

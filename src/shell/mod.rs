@@ -9,6 +9,7 @@ mod braces;
 mod disk;
 mod effects;
 mod limits;
+mod outline;
 mod pattern;
 mod programs;
 mod run;
@@ -21,6 +22,7 @@ mod world;
 use std::path::Path;
 
 pub use effects::{BuildCall, Discard, Effects, ForcePush, GitRisk, How, Runs, TooComplex, Write};
+pub use outline::{Part, outline};
 
 use crate::policy::guard::Guard;
 

@@ -5,7 +5,7 @@ use crate::rig::script::write;
 use crate::support::breakage::{UNGUARDED, healthy};
 use crate::support::{INVOICE, SERVICE, Scratch};
 
-fn lets_it_through(shop: &Scratch) -> bool {
+pub fn lets_it_through(shop: &Scratch) -> bool {
     Session::new(&shop.root).turn("Add invoices", [write(INVOICE, SERVICE)]).run();
     shop.path(INVOICE).exists()
 }

@@ -25,6 +25,8 @@ mod migration;
 mod plugin;
 mod rig;
 mod schema;
+mod settings;
+mod silent;
 mod stated;
 
 // The Edit replay, which is compiled into this suite, takes its line diff from here.

@@ -1,4 +1,4 @@
-//! Refuses a change that leaves an instruction file silently broken.
+//! Refuses a change that leaves an instruction file silently broken, and advises on the rest.
 
 use super::checks::{CLASS, FILE_UNREADABLE, FRONTMATTER_CUT, FRONTMATTER_LOST};
 use super::{FileRole, findings_in};
@@ -7,22 +7,24 @@ use crate::report::{Finding, Refusal, Verdict, words};
 use crate::workspace::POLICY_FILE;
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    let mut errors = Vec::new();
+    let is_swept = matches!(scene.action, Action::Swept);
+    let mut new = Vec::new();
     scene.each(verdict, |change, _| {
         let role = FileRole::of(scene.project, &change.path).filter(|_| change.is_in_project());
         let Some(role) = role else { return Ok(()) };
         let Some(after) = change.after().text()? else { return Ok(()) };
         let mut found = findings_in(scene.project, &change.path, role, after);
-        found.retain(Finding::is_error);
+        // Advice comes with the write that earned it. At Stop it would keep the turn going.
+        found.retain(|finding| finding.is_error() || !is_swept);
         if !found.is_empty()
             && let Some(before) = change.before().text()?
         {
             drop_old(&mut found, findings_in(scene.project, &change.path, role, before), before, after);
         }
-        errors.extend(found);
+        new.extend(found);
         Ok(())
     });
-    let is_swept = matches!(scene.action, Action::Swept);
+    let (mut errors, warnings): (Vec<_>, Vec<_>) = new.into_iter().partition(Finding::is_error);
     // The fix for a missing class is in another file, which may be the next to be written.
     errors.retain(|error| is_swept || error.check != &CLASS || error.path == POLICY_FILE);
     if !errors.is_empty() {
@@ -34,10 +36,12 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         let heading = scene.heading("left files that will not work as they are meant to");
         let reason = format!("{heading}:\n{}\n{advice}", words::lines(&errors, MOST_SHOWN));
         verdict.refuse(Refusal::of_findings(&errors, reason));
+    } else if !warnings.is_empty() && verdict.refusals.is_empty() {
+        verdict.tell_model(format!("archhook advises, and does not refuse:\n{}", words::lines(&warnings, MOST_SHOWN)));
     }
 }
 
-/// Leaves the errors that `after` has and `before` had not, so that a repair always passes.
+/// Leaves the findings that `after` has and `before` had not, so that a repair always passes.
 fn drop_old(errors: &mut Vec<Finding>, mut old: Vec<Finding>, before: &str, after: &str) {
     let was_unreadable = old.iter().any(hides_others);
     errors.retain(|error| {
@@ -72,5 +76,19 @@ mod tests {
             assert_eq!(refusal(".claude/skills/ship/SKILL.md", WITH_TYPO), "");
             assert_eq!(refusal("docs/SKILL.md", SOUND), "");
         }
+    }
+
+    #[test]
+    fn a_new_warning_is_told_with_the_write_and_never_again() {
+        let odd = SOUND.replace("description", "priority: high\ndescription");
+        let told = |before: &str, action| {
+            let trial = Trial::new("", "").change(".claude/skills/ship/SKILL.md", Some(before), Some(&odd));
+            let verdict = trial.judge(check, action);
+            assert!(verdict.refusals.is_empty());
+            verdict.for_model.concat()
+        };
+        assert!(told(SOUND, Action::Write).contains("SKILL.md:2: Claude Code ignores `priority`"));
+        assert_eq!(told(&format!("{odd}More.\n"), Action::Write), "");
+        assert_eq!(told(SOUND, Action::Swept), "");
     }
 }

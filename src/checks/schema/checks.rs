@@ -14,6 +14,10 @@ macro_rules! checks {
 checks! {
     FILE_UNREADABLE: "file-unreadable", Error, "The file is binary, too large, not valid JSON, or cannot be opened.";
     NEVER_LOADED: "file-never-loaded", Error, "Claude Code does not load a file of this name, or in this place.";
+    CANNOT_START: "cannot-start", Error, "A skill or agent is not loaded from its folder or under its name, or has no tool.";
+    NOBODY_MAY_START: "nobody-may-start", Warning, "A skill is closed both to the person and to the model.";
+    AGENT_MISSING: "agent-missing", Warning, "A skill forks into an agent that does not exist.";
+    NAME_SHARED: "name-shared", Warning, "Two agents have one name, and only one is loaded.";
     FRONTMATTER_LOST: "frontmatter-lost", Error, "Claude Code reads none of the frontmatter.";
     FRONTMATTER_CUT: "frontmatter-cut", Error, "`---` in a value ends the frontmatter, and the later fields are lost.";
     LENIENT_YAML: "yaml-lenient", Warning, "Claude Code reads this frontmatter, but it is not YAML.";
@@ -25,6 +29,7 @@ checks! {
     WRONG_VALUE: "value-wrong", Error, "A value has the wrong type, or is a misspelling of a real one.";
     UNKNOWN_VALUE: "value-unknown", Warning,
         "A tool, model, event or other value is not one that Claude Code is known to have.";
+    VALUE_IGNORED: "value-ignored", Warning, "Claude Code ignores or replaces this value, and loads the rest.";
     VALUE_CUT: "value-cut", Error, "An unquoted ` #` cuts a description short.";
     DESCRIPTION: "description-weak", Warning,
         "The description is missing, a bare caption, too long, or does not say when to use it.";
@@ -35,11 +40,15 @@ checks! {
     ARGUMENTS_MISSPELT: "arguments-misspelt", Warning, "A placeholder looks like `$ARGUMENTS`, and is not replaced.";
     HOUSE_RULE: "house-rule", Error, "A rule that the project's policy states is broken.";
     CLASS: "class", Error, "A skill or agent is in no class or in several, or a class is incomplete.";
-    HOOK_SHAPE: "hook-shape", Error, "Claude Code drops this hook, and may drop the file's other hooks with it.";
+    HOOK_SHAPE: "hook-shape", Error, "Claude Code drops this hook.";
     NEVER_FIRES: "hook-never-fires", Error, "A matcher or an `if` can never match.";
     MATCHER_IGNORED: "matcher-ignored", Warning, "This event ignores matchers, so the hook runs every time.";
     NOT_EXPANDED: "variable-not-expanded", Error,
         "A hook in exec form holds a variable that only a shell would expand.";
+    HOOKS_NOT_READ: "hooks-not-read", Warning, "Hooks stand in a file that Claude Code does not read.";
+    SCRIPT_MISSING: "script-missing", Warning, "A hook starts a script that is gone, or is not executable.";
+    PATH_UNQUOTED: "path-unquoted", Warning, "A hook leaves the project's path unquoted, and that holds a space.";
+    RULE_INEFFECTIVE: "permission-ineffective", Warning, "A `deny` or `ask` rule can never match.";
     SECRET: "secret", Error, "A shared file holds a literal secret.";
     BAD_GLOB: "glob-invalid", Error, "A glob cannot be compiled, so it matches nothing.";
     BAD_PATTERN: "pattern-invalid", Warning,

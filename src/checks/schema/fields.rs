@@ -111,7 +111,7 @@ fn check_content(sheet: &mut Sheet<'_>, Entry { key, node, .. }: &Entry, field: 
                 sheet.add(&BAD_GLOB, node.position, format!("`{pattern}` matches nothing: {fault}"));
             }
         }
-        FieldType::Hooks => hooks::check(sheet, node),
+        FieldType::Hooks => hooks::check_alone(sheet, node),
         FieldType::Servers => node.items().iter().chain([node]).for_each(|named| mcp::check_servers(sheet, named)),
         _ => {}
     }

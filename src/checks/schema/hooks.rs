@@ -1,55 +1,48 @@
-//! Hook registrations, in settings or in frontmatter: their shape, and whether they can ever fire.
+//! Hook registrations, in settings or in frontmatter: whether they can ever fire.
 
-use super::checks::{HOOK_SHAPE, HOUSE_RULE, MATCHER_IGNORED, NEAR_MISS, NEVER_FIRES, NOT_EXPANDED, UNKNOWN_VALUE};
+use super::checks::{HOUSE_RULE, MATCHER_IGNORED, NEAR_MISS, NEVER_FIRES, NOT_EXPANDED, UNKNOWN_VALUE};
 use super::fields::{is_tool, tool_rules, unknown_tool};
-use super::json;
-use super::settings::{LOSS, has_house_rules};
+use super::settings::has_house_rules;
 use super::sheet::Sheet;
 use super::spelling::{lists, nearest, suggestion};
-use crate::claude::frontmatter::tree::{Entry, Node, Value};
+use super::{json, scripts, shapes};
+use crate::claude::frontmatter::tree::{Entry, Node};
 use crate::claude::registration::notice::is_notice;
+use crate::claude::settings::Survey;
 use crate::claude::vocabulary::{CLIENT, Matcher, matcher_fires};
-
-const SHAPE: &str = r#"[{"matcher": ..., "hooks": [{"type": "command", "command": ...}]}]"#;
 
 /// These expand variables in their arguments themselves.
 const INTERPRETERS: [&str; 10] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd", "env", "awk", "jq"];
 
+/// For hooks outside the settings, whose shape nothing else checks.
+pub fn check_alone(sheet: &mut Sheet<'_>, events: &Node) {
+    shapes::report_hooks(sheet, &Survey::of_hooks(events));
+    json::check_all_repeats(sheet, events);
+    check(sheet, events);
+}
+
 pub fn check(sheet: &mut Sheet<'_>, events: &Node) {
     let house = &sheet.policy.settings;
-    if !matches!(events.value, Value::Map(_)) {
-        sheet.add(&HOOK_SHAPE, events.position, "`hooks` must be an object with a key for each event");
-    }
-    json::check_repeats(sheet, events);
-    for Entry { key: event, position, node } in events.entries().iter().filter(|entry| !json::is_comment(&entry.key)) {
+    for Entry { key: event, node, .. } in events.last_entries() {
         let is_added = lists(&house.hook_events, event) || lists(&house.hook_events_extra, event);
-        if !CLIENT.events.contains(&event.as_str()) && !is_added {
-            let meant = nearest(event, CLIENT.events.iter().copied());
-            let message =
-                format!("`{event}` is not an event of Claude Code {}{}", CLIENT.client_version, suggestion(meant));
-            sheet.add(if meant.is_some() { &NEAR_MISS } else { &UNKNOWN_VALUE }, *position, message);
-        } else if matches!(node.value, Value::List(_)) {
+        if CLIENT.events.contains(&event.as_str()) || is_added {
             node.items().iter().for_each(|group| check_group(sheet, event, group));
-        } else {
-            sheet.add(&HOOK_SHAPE, *position, format!("`{event}` must be a list: {SHAPE}"));
         }
     }
 }
 
+pub fn report_unknown_event(sheet: &mut Sheet<'_>, Entry { key: event, position, .. }: &Entry) {
+    let meant = nearest(event, CLIENT.events.iter().copied());
+    let message = format!("`{event}` is not an event of Claude Code {}{}", CLIENT.client_version, suggestion(meant));
+    sheet.add(if meant.is_some() { &NEAR_MISS } else { &UNKNOWN_VALUE }, *position, message);
+}
+
 fn check_group(sheet: &mut Sheet<'_>, event: &str, group: &Node) {
-    let Some(handlers) = group.get("hooks") else {
-        return sheet.add(
-            &HOOK_SHAPE,
-            group.position,
-            format!("a group under `{event}` has no `hooks`: write {SHAPE}"),
-        );
-    };
-    json::check_keys(sheet, group, &CLIENT.hook_group, &sheet.policy.settings.group_allowed, LOSS);
     let matcher = group.get("matcher");
     if let Some(matcher) = matcher {
         check_matcher(sheet, event, matcher);
     }
-    for handler in handlers.items() {
+    for handler in group.get("hooks").map(Node::items).unwrap_or_default() {
         check_handler(sheet, handler);
         if let Some(condition) = handler.get("if").filter(|condition| condition.text().is_some())
             && let Some(cause) = dead_condition(event, matcher.and_then(Node::text).unwrap_or_default(), condition)
@@ -121,22 +114,9 @@ fn dead_condition(event: &str, matcher: &str, condition: &Node) -> Option<String
 
 fn check_handler(sheet: &mut Sheet<'_>, handler: &Node) {
     let house = &sheet.policy.settings;
-    json::check_keys(sheet, handler, &CLIENT.handler, &house.hook_entry.allowed, LOSS);
-    let Some(kind) = handler.get("type").and_then(Node::text) else {
-        return sheet.add(&HOOK_SHAPE, handler.position, format!("a hook needs a `type`, or {LOSS}"));
-    };
-    let Some(needed) = CLIENT.handler_types.get(kind) else {
-        let meant = nearest(kind, CLIENT.handler_types.keys().copied());
-        if !lists(&house.entry_types, kind) {
-            let message = format!("`{kind}` is not a known type of hook{}", suggestion(meant));
-            sheet.add(if meant.is_some() { &HOOK_SHAPE } else { &UNKNOWN_VALUE }, handler.position, message);
-        }
-        return;
-    };
-    for key in needed.iter().filter(|key| !super::fields::is_set(handler, key)) {
-        sheet.add(&HOOK_SHAPE, handler.position, format!("a hook of type `{kind}` needs `{key}`"));
-    }
-    let Some(command) = handler.get("command").filter(|_| kind == "command") else { return };
+    let is_command = handler.get("type").and_then(Node::text) == Some("command");
+    let Some(command) = handler.get("command").filter(|_| is_command) else { return };
+    scripts::check(sheet, handler, command);
     if let Some(arguments) = handler.get("args") {
         check_exec_form(sheet, command, arguments.items());
     }

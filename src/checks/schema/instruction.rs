@@ -1,11 +1,11 @@
 //! One skill, command, agent or rule.
 
 use super::checks::{
-    BUILT_IN_NAME, DESCRIPTION, FRONTMATTER_CUT, FRONTMATTER_LOST, LENIENT_YAML, NEVER_LOADED, RULE_WITHOUT_PATHS,
+    BUILT_IN_NAME, CANNOT_START, DESCRIPTION, FRONTMATTER_CUT, FRONTMATTER_LOST, LENIENT_YAML, NEVER_LOADED, RULE_WITHOUT_PATHS,
 };
 use super::kind::{Piece, SKILL_FILE};
 use super::sheet::Sheet;
-use super::{body, classes, description, fields, house};
+use super::{body, classes, description, fields, house, start};
 use crate::claude::frontmatter::tree::{Node, Value};
 use crate::claude::frontmatter::{self, Document, Fault};
 use crate::claude::vocabulary::CLIENT;
@@ -59,6 +59,7 @@ fn instruction<'a>(file: &'a str, piece: Piece, fields: &'a Node, document: &Doc
 fn check_readable(sheet: &mut Sheet<'_>, instruction: &Instruction<'_>, text: &str) {
     let Instruction { piece, name, fields, .. } = *instruction;
     fields::check(sheet, instruction);
+    start::check(sheet, instruction);
     if piece == Piece::Rule {
         let has_paths = fields.get("paths").is_some_and(|paths| !fields::words(paths).is_empty());
         if !has_paths {
@@ -99,5 +100,12 @@ pub fn check_stray(sheet: &mut Sheet<'_>, text: &str) {
     if has_own_folder || frontmatter::field(text, "description").is_some() {
         let message = format!("Claude Code loads a skill only from skills/<name>/{SKILL_FILE}");
         sheet.add(&NEVER_LOADED, Position::START, message);
+    }
+}
+
+pub fn check_misfiled(sheet: &mut Sheet<'_>, piece: Piece, text: &str) {
+    if frontmatter::field(text, "description").is_some() {
+        let noun = piece.noun();
+        sheet.add(&CANNOT_START, Position::START, format!("Claude Code reads .claude/{noun}s, not .claude/{noun}"));
     }
 }

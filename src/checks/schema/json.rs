@@ -1,77 +1,20 @@
-//! JSON with the place of every key, and objects held to a table of keys.
+//! JSON files, and objects held to a table of keys.
 
 use std::collections::HashSet;
-
-use jsonc_parser::ast::{self, ObjectPropName};
-use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::checks::{FILE_UNREADABLE, NEAR_MISS, REPEATED_KEY, UNKNOWN_KEY, WRONG_VALUE};
 use super::sheet::Sheet;
 use super::spelling::{lists, nearest, suggestion};
 use crate::claude::frontmatter::tree::{Entry, Node, Value};
+use crate::claude::json::{self, NotJson};
 use crate::claude::vocabulary::{JsonType, Keys};
-use crate::report::Position;
 
 /// The object in `text`. If there is none, the sheet says why; a blank file has nothing to check.
 pub fn parse_object(sheet: &mut Sheet<'_>, text: &str) -> Option<Node> {
-    if text.trim().is_empty() {
-        return None;
-    }
-    // As strict as the client, and with a limit on nesting, which the parser that knows places has not.
-    match serde_json::from_str::<serde_json::Value>(text) {
-        Ok(value) if value.is_object() => {}
-        Ok(_) => return unreadable(sheet, Position::START, "it is not an object"),
-        Err(error) => {
-            let position = Position { line: error.line().max(1), column: error.column().max(1) };
-            return unreadable(sheet, position, error.to_string().split(" at line ").next().unwrap_or_default());
-        }
-    }
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
-    Some(Cursor { text, offset: 0, position: Position::START }.node(&parsed.ok()?.value?))
-}
-
-fn unreadable(sheet: &mut Sheet<'_>, position: Position, cause: &str) -> Option<Node> {
-    sheet.add(&FILE_UNREADABLE, position, format!("this is not valid JSON, so none of it is loaded: {cause}"));
-    None
-}
-
-/// Moves forward only, so that a long file is walked once.
-struct Cursor<'a> {
-    text: &'a str,
-    offset: usize,
-    position: Position,
-}
-
-impl Cursor<'_> {
-    fn advance(&mut self, offset: usize) -> Position {
-        for passed in self.text.get(self.offset..offset).unwrap_or_default().chars() {
-            let Position { line, column } = self.position;
-            self.position =
-                if passed == '\n' { Position::line(line + 1) } else { Position { line, column: column + 1 } };
-        }
-        self.offset = offset;
-        self.position
-    }
-
-    fn node(&mut self, value: &ast::Value<'_>) -> Node {
-        let position = self.advance(value.start());
-        let value = match value {
-            ast::Value::NullKeyword(_) => Value::Null,
-            ast::Value::BooleanLit(flag) => Value::Boolean(flag.value.to_string()),
-            ast::Value::NumberLit(number) => Value::Number(number.value.to_owned()),
-            ast::Value::StringLit(text) => Value::Text(text.value.to_string()),
-            ast::Value::Array(list) => Value::List(list.elements.iter().map(|item| self.node(item)).collect()),
-            ast::Value::Object(map) => {
-                Value::Map(map.properties.iter().map(|property| self.entry(&property.name, &property.value)).collect())
-            }
-        };
-        Node { position, value }
-    }
-
-    fn entry(&mut self, name: &ObjectPropName<'_>, value: &ast::Value<'_>) -> Entry {
-        Entry { key: name.as_str().to_owned(), position: self.advance(name.start()), node: self.node(value) }
-    }
+    let report = |NotJson { position, cause }| {
+        sheet.add(&FILE_UNREADABLE, position, format!("this is not valid JSON, so none of it is loaded: {cause}"));
+    };
+    json::parse_object(text).map_err(report).ok().filter(|_| !text.trim().is_empty())
 }
 
 pub fn is_comment(key: &str) -> bool {
@@ -105,17 +48,20 @@ pub fn check_repeats(sheet: &mut Sheet<'_>, object: &Node) {
     }
 }
 
+pub fn check_all_repeats(sheet: &mut Sheet<'_>, node: &Node) {
+    check_repeats(sheet, node);
+    let parts = node.entries().iter().map(|entry| &entry.node).chain(node.items());
+    parts.for_each(|part| check_all_repeats(sheet, part));
+}
+
 fn mismatch(expected: JsonType, node: &Node) -> Option<&'static str> {
     let (fits, name) = match (expected, &node.value) {
-        (JsonType::Any, _) => (true, ""),
         (JsonType::Text, value) => (matches!(value, Value::Text(_)), "a string"),
         (JsonType::Texts, value) => {
             (matches!(value, Value::List(items) if items.iter().all(|item| item.text().is_some())), "a list of strings")
         }
-        (JsonType::List, value) => (matches!(value, Value::List(_)), "a list"),
         (JsonType::Map, value) => (matches!(value, Value::Map(_)), "an object"),
         (JsonType::Boolean, value) => (matches!(value, Value::Boolean(_)), "true or false, without quotes"),
-        (JsonType::Number, value) => (matches!(value, Value::Number(_)), "a number, without quotes"),
         (JsonType::Positive, value) => {
             let is_positive = matches!(value, Value::Number(text) if text.parse::<f64>().is_ok_and(|n| n > 0.0));
             (is_positive, "a number above 0, without quotes")

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use walkdir::WalkDir;
 
+use crate::claude::vocabulary::CLIENT;
 use crate::project::Project;
 use crate::workspace::{LOCAL_FILE, POLICY_FILE, Root, files, glob, path};
 
@@ -16,7 +17,11 @@ pub enum FileRole {
     Instruction(Piece),
     /// Meant as a skill, under a name that the client does not look for.
     StraySkill,
+    /// Meant as one of these, in a folder whose name lacks its `s`.
+    Misfiled(Piece),
     Settings,
+    /// Has a name under which people expect hooks to be read.
+    StrayHooks,
     PluginHooks,
     Mcp,
     Policy,
@@ -38,12 +43,13 @@ impl FileRole {
         let covers = |globs: &[String]| glob::list_covers(globs, file);
         if extension == "md" {
             let is_prose = || covers(&project.policy_in_force().shell_globs.scope);
-            markdown(&project.root, file).or_else(|| is_prose().then_some(Self::Prose))
+            markdown(&project.root, file).or_else(|| misfiled(file)).or_else(|| is_prose().then_some(Self::Prose))
         } else if extension == "json" {
             json(&project.root, file).or_else(|| {
                 let policy = project.policy_in_force();
                 let settings = covers(&policy.settings.r#match).then_some(Self::Settings);
-                settings.or(covers(&policy.mcp.r#match).then_some(Self::Mcp))
+                let mcp = covers(&policy.mcp.r#match).then_some(Self::Mcp);
+                settings.or(mcp).or_else(|| is_stray_hooks(&project.root, file).then_some(Self::StrayHooks))
             })
         } else {
             None
@@ -97,6 +103,37 @@ fn markdown(root: &Root, file: &str) -> Option<FileRole> {
         ("agents", _) => Some(FileRole::Instruction(Piece::Agent)),
         _ => Some(FileRole::Instruction(Piece::Rule)),
     }
+}
+
+fn misfiled(file: &str) -> Option<FileRole> {
+    let segments: Vec<_> = file.split('/').collect();
+    let piece = match segments.as_slice() {
+        [.., ".claude", "skill", _, SKILL_FILE] => Piece::Skill,
+        [.., ".claude", "agent", _] => Piece::Agent,
+        [.., ".claude", "command", _] => Piece::Command,
+        _ => return None,
+    };
+    Some(FileRole::Misfiled(piece))
+}
+
+fn is_stray_hooks(root: &Root, file: &str) -> bool {
+    let segments: Vec<_> = file.split('/').collect();
+    match segments.as_slice() {
+        [base @ .., ".claude", name] | [base @ .., ".claude", "hooks", name] => {
+            let is_a_plugins = || is_plugin(root, base) || is_plugin(root, &[base, &[".claude"]].concat());
+            super::spelling::nearest(name, CLIENT.unread_hook_files.iter().copied()).is_some() && !is_a_plugins()
+        }
+        _ => false,
+    }
+}
+
+/// Splits `file` after the folder of the outermost project or plugin whose client files hold it.
+pub fn split_at_base<'a>(root: &Root, file: &'a str) -> Option<(&'a str, &'a str)> {
+    let starts = [0].into_iter().chain(file.match_indices('/').map(|(at, _)| at + 1));
+    starts.map(|at| file.split_at(at)).find(|(base, rest)| {
+        let is_of_plugin = ["skills/", "commands/", "agents/", "hooks/"].iter().any(|folder| rest.starts_with(folder));
+        rest.starts_with(".claude/") || (is_of_plugin && is_plugin(root, &base.split_terminator('/').collect::<Vec<_>>()))
+    })
 }
 
 /// A marketplace's plugins need no manifest of their own.

@@ -12,13 +12,18 @@ mod instruction;
 mod json;
 mod kind;
 mod mcp;
+mod permissions;
 mod policy;
 #[cfg(test)]
 mod published;
+mod roster;
+mod scripts;
 mod secrets;
 mod settings;
+mod shapes;
 mod sheet;
 mod spelling;
+mod start;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -27,8 +32,9 @@ use crate::project::Project;
 use crate::report::{Finding, Position};
 use crate::workspace::{POLICY_FILE, path, text};
 pub use check::check;
-use checks::FILE_UNREADABLE;
+use checks::{CANNOT_START, FILE_UNREADABLE, HOOK_SHAPE};
 pub use kind::FileRole;
+use roster::Roster;
 use sheet::Sheet;
 
 /// Hundreds of times the size of any real instruction file.
@@ -46,7 +52,8 @@ pub struct Scan {
 /// Checks the root-relative `paths`: files, and folders ("" is the whole project).
 pub fn scan(project: &Project, paths: &[String]) -> Result<Scan> {
     let files = kind::list(project, paths)?;
-    let check = |(file, kind): &(String, FileRole)| check_on_disk(project, file, *kind);
+    let roster = Roster::default();
+    let check = |(file, kind): &(String, FileRole)| check_on_disk(project, &roster, file, *kind);
     let mut findings: Vec<Finding> = if files.len() < FEW_FILES {
         files.iter().flat_map(check).collect()
     } else {
@@ -64,16 +71,26 @@ pub fn scan(project: &Project, paths: &[String]) -> Result<Scan> {
     Ok(Scan { findings, files: files.len() })
 }
 
-fn check_on_disk(project: &Project, file: &str, kind: FileRole) -> Vec<Finding> {
-    match text::read(&project.root.dir.join(file)) {
-        Ok(text) => text.map(|text| findings_in(project, file, kind, &text)).unwrap_or_default(),
+/// Whether this error costs one skill, agent or hook, and leaves the enforcement as it is.
+pub fn costs_one_piece(finding: &Finding) -> bool {
+    [&CANNOT_START, &HOOK_SHAPE].contains(&finding.check)
+}
+
+fn check_on_disk(project: &Project, roster: &Roster, file: &str, kind: FileRole) -> Vec<Finding> {
+    let decode = if kind == FileRole::Settings { crate::claude::settings::decode } else { text::decode };
+    match text::read_bytes(&project.root.dir.join(file)) {
+        Ok(bytes) => bytes.map(|bytes| judge(project, roster, file, kind, &decode(&bytes))).unwrap_or_default(),
         Err(cause) => vec![FILE_UNREADABLE.at(file, Position::START, format!("it cannot be read: {cause}"))],
     }
 }
 
 /// The findings in `file` if it held `text`.
 pub fn findings_in(project: &Project, file: &str, kind: FileRole, text: &str) -> Vec<Finding> {
-    let mut sheet = Sheet::new(&project.root, project.policy_in_force(), file);
+    judge(project, &Roster::default(), file, kind, text)
+}
+
+fn judge(project: &Project, roster: &Roster, file: &str, kind: FileRole, text: &str) -> Vec<Finding> {
+    let mut sheet = Sheet::new(&project.root, project.policy_in_force(), file, roster);
     if text.len() > MAX_BYTES {
         sheet.add(&FILE_UNREADABLE, Position::START, format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20));
     } else if let Some(offset) = text.find('\0') {
@@ -82,6 +99,8 @@ pub fn findings_in(project: &Project, file: &str, kind: FileRole, text: &str) ->
         match kind {
             FileRole::Instruction(piece) => instruction::check(&mut sheet, piece, text),
             FileRole::StraySkill => instruction::check_stray(&mut sheet, text),
+            FileRole::Misfiled(piece) => instruction::check_misfiled(&mut sheet, piece, text),
+            FileRole::StrayHooks => settings::check_stray_hooks(&mut sheet, text),
             FileRole::Settings => settings::check(&mut sheet, text),
             FileRole::PluginHooks => settings::check_plugin_hooks(&mut sheet, text),
             FileRole::Mcp => mcp::check(&mut sheet, text),

@@ -1,35 +1,51 @@
 //! The client's settings files, and a plugin's `hooks.json`.
 
-use super::checks::{HOOK_SHAPE, HOUSE_RULE, WRONG_VALUE};
+use super::checks::{FILE_UNREADABLE, HOOK_SHAPE, HOOKS_NOT_READ, HOUSE_RULE};
 use super::sheet::Sheet;
-use super::{hooks, json, secrets};
+use super::{hooks, json, permissions, secrets, shapes};
 use crate::claude::frontmatter::tree::{Node, Value};
+use crate::claude::settings::{self, Survey};
 use crate::claude::vocabulary::CLIENT;
 use crate::report::Position;
 use crate::workspace::{LOCAL_SETTINGS_FILE, SETTINGS_FILE, glob};
 
-pub const LOSS: &str = "Claude Code may drop the whole file, its hooks included";
-
 pub fn check(sheet: &mut Sheet<'_>, text: &str) {
-    let Some(settings) = json::parse_object(sheet, text) else { return };
-    json::check_keys(sheet, &settings, &CLIENT.settings, &sheet.policy.settings.allowed, LOSS);
-    check_hooks(sheet, &settings);
-    if let Some(permissions) = settings.get("permissions") {
-        json::check_keys(sheet, permissions, &CLIENT.permissions, &[], LOSS);
+    if let Some(cause) = settings::too_large(text) {
+        return sheet.add(&FILE_UNREADABLE, Position::START, cause);
     }
-    for variable in settings.get("env").map(Node::entries).unwrap_or_default() {
-        if variable.node.scalar().is_none() {
-            sheet.add(&WRONG_VALUE, variable.position, format!("`{}` must be a string, or {LOSS}", variable.key));
-        } else if has_house_rules(sheet) {
-            secrets::check_entry(sheet, variable, "env");
-        }
+    let Some(settings) = json::parse_object(sheet, text) else { return };
+    let survey = Survey::of_settings(&settings);
+    shapes::report_settings(sheet, &survey);
+    json::check_all_repeats(sheet, &settings);
+    check_events_outside(sheet, &settings, &survey);
+    if let Some(events) = settings.get("hooks") {
+        hooks::check(sheet, events);
+    }
+    if let Some(rules) = settings.get("permissions") {
+        permissions::check(sheet, rules);
+    }
+    if has_house_rules(sheet) {
+        let variables = settings.get("env").map(Node::entries).unwrap_or_default();
+        variables.iter().for_each(|variable| secrets::check_entry(sheet, variable, "env"));
     }
     check_plugins(sheet, &settings);
 }
 
 pub fn check_plugin_hooks(sheet: &mut Sheet<'_>, text: &str) {
-    if let Some(file) = json::parse_object(sheet, text) {
-        check_hooks(sheet, &file);
+    let Some(file) = json::parse_object(sheet, text) else { return };
+    check_events_outside(sheet, &file, &Survey::default());
+    if let Some(events) = file.get("hooks") {
+        hooks::check_alone(sheet, events);
+    }
+}
+
+/// The file may be some other tool's, so nothing else in it is a fault.
+pub fn check_stray_hooks(sheet: &mut Sheet<'_>, text: &str) {
+    let Ok(file) = crate::claude::json::parse_object(text) else { return };
+    let mut events = file.get("hooks").unwrap_or(&file).entries().iter();
+    if let Some(event) = events.find(|entry| CLIENT.events.contains(&entry.key.as_str())) {
+        let message = format!("Claude Code does not read this file: its hooks run only from {SETTINGS_FILE}");
+        sheet.add(&HOOKS_NOT_READ, event.position, message);
     }
 }
 
@@ -38,12 +54,11 @@ pub fn has_house_rules(sheet: &Sheet<'_>) -> bool {
     sheet.file == SETTINGS_FILE || glob::list_covers(&sheet.policy.settings.r#match, sheet.file)
 }
 
-fn check_hooks(sheet: &mut Sheet<'_>, file: &Node) {
+fn check_events_outside(sheet: &mut Sheet<'_>, file: &Node, survey: &Survey<'_>) {
     for entry in file.entries().iter().filter(|entry| CLIENT.events.contains(&entry.key.as_str())) {
-        sheet.add(&HOOK_SHAPE, entry.position, format!("`{}` is read only inside \"hooks\"", entry.key));
-    }
-    if let Some(events) = file.get("hooks") {
-        hooks::check(sheet, events);
+        if !survey.misfits.iter().any(|misfit| misfit.position == entry.position) {
+            sheet.add(&HOOK_SHAPE, entry.position, format!("`{}` is read only inside \"hooks\"", entry.key));
+        }
     }
 }
 

@@ -1,6 +1,10 @@
 //! The findings about one file, as they are collected.
 
+use std::path::PathBuf;
+
 use super::checks::{FRONTMATTER_CUT, FRONTMATTER_LOST, SECRET};
+use super::kind;
+use super::roster::Roster;
 use crate::policy::Policy;
 use crate::report::{Check, Finding, Position};
 use crate::workspace::Root;
@@ -12,12 +16,13 @@ pub struct Sheet<'a> {
     pub root: &'a Root,
     pub policy: &'a Policy,
     pub file: &'a str,
+    pub roster: &'a Roster,
     findings: Vec<Finding>,
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(root: &'a Root, policy: &'a Policy, file: &'a str) -> Self {
-        Self { root, policy, file, findings: Vec::new() }
+    pub fn new(root: &'a Root, policy: &'a Policy, file: &'a str, roster: &'a Roster) -> Self {
+        Self { root, policy, file, roster, findings: Vec::new() }
     }
 
     pub fn add(&mut self, check: &'static Check, position: Position, message: impl Into<String>) {
@@ -30,6 +35,20 @@ impl<'a> Sheet<'a> {
     /// House rules are about the project's own files, not those of a plugin or of a package inside it.
     pub fn is_projects_own(&self) -> bool {
         self.file.starts_with(".claude/")
+    }
+
+    /// The folder of the project or plugin that the file belongs to.
+    pub fn base(&self) -> PathBuf {
+        self.root.dir.join(kind::split_at_base(self.root, self.file).map_or("", |(base, _)| base))
+    }
+
+    /// The file's path from its `.claude` folder, or from its plugin's.
+    pub fn within_base(&self) -> Option<&'a str> {
+        kind::split_at_base(self.root, self.file).map(|(_, rest)| rest.strip_prefix(".claude/").unwrap_or(rest))
+    }
+
+    pub fn is_in_plugin(&self) -> bool {
+        kind::split_at_base(self.root, self.file).is_some_and(|(_, rest)| !rest.starts_with(".claude/"))
     }
 
     /// Lines of `text` are shown only where none can be a secret's.

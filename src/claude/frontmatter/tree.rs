@@ -42,6 +42,14 @@ impl Node {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
+    /// The entries that count, in the order of the file.
+    pub fn last_entries(&self) -> Vec<&Entry> {
+        let mut seen = std::collections::HashSet::new();
+        let mut last: Vec<_> = self.entries().iter().rev().filter(|entry| seen.insert(&entry.key)).collect();
+        last.reverse();
+        last
+    }
+
     pub fn items(&self) -> &[Self] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }

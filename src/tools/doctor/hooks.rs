@@ -4,9 +4,9 @@ use super::Line;
 use super::label::{HOOKS, VERSION};
 use super::proof::Proof;
 use super::sources::{Scope, Source, Sources};
-use crate::checks::schema::{self, FileRole};
 use crate::claude::registered::Registered;
-use crate::claude::registration::{WANTED, all_handlers, notice};
+use crate::claude::registration::{WANTED, all_handlers, archhook_arguments, notice};
+use crate::claude::settings::Fault;
 use crate::policy::Version;
 use crate::project::Project;
 use crate::report::Finding;
@@ -37,16 +37,18 @@ pub fn line(project: &Project, sources: &Sources, proof: &Proof) -> Line {
 
 /// What the files alone show.
 pub fn faults(project: &Project, sources: &Sources) -> Vec<Finding> {
-    let mut faults: Vec<_> = sources.0.iter().flat_map(|source| wrong_shape(project, source)).collect();
+    let mut faults: Vec<_> = sources.0.iter().flat_map(not_loaded).collect();
+    let is_cause_known = !faults.is_empty();
     faults.extend(
         sources
             .disabled_by()
             .map(|source| HOOKS.error(&source.file, "disableAllHooks is true, so no hook runs. Remove that key.")),
     );
-    faults.extend(sources.excluded_by().map(|source| {
-        HOOKS.error(&source.file, "allowManagedHooksOnly keeps archhook from running. Register it in this file.")
+    faults.extend(sources.excluded_by().map(|(source, key)| {
+        HOOKS.error(&source.file, format!("{key} keeps archhook from running. Register it in this file."))
     }));
     match sources.ours().next() {
+        _ if is_cause_known => {}
         None => faults.push(HOOKS.error(SETTINGS_FILE, format!("archhook is not registered. {REGISTER}"))),
         Some((first, _)) => faults.extend(unheard(sources, &first.file)),
     }
@@ -56,13 +58,20 @@ pub fn faults(project: &Project, sources: &Sources) -> Vec<Finding> {
     faults
 }
 
-/// One mistyped value makes the client drop the whole file.
-fn wrong_shape(project: &Project, source: &Source) -> Vec<Finding> {
-    if source.scope != Scope::Project && !source.text.contains("archhook") {
-        return Vec::new();
-    }
-    let kind = if source.scope == Scope::Plugin { FileRole::PluginHooks } else { FileRole::Settings };
-    schema::findings_in(project, &source.file, kind, &source.text).into_iter().filter(Finding::is_error).collect()
+/// Registrations that are written down, and that the client does not take.
+fn not_loaded(source: &Source) -> Vec<Finding> {
+    let finding = |loss: &str, Fault { position, text }: &Fault| Finding {
+        position: *position,
+        ..HOOKS.error(&source.file, format!("Claude Code {loss}: {text}."))
+    };
+    let skipped = source.loaded.skipped.iter().filter(|_| source.mentions_archhook);
+    let skipped = skipped.map(|fault| finding(&format!("skips {}, with every hook in it", source.file), fault));
+    // A whole group may have been dropped, and may itself be written as a handler.
+    let is_ours = |hook: &serde_json::Value| {
+        hook["hooks"].as_array().into_iter().flatten().chain([hook]).any(|it| archhook_arguments(it).is_some())
+    };
+    let dropped = source.loaded.dropped_hooks.iter().filter(|(_, hook)| is_ours(hook));
+    skipped.chain(dropped.map(|(fault, _)| finding("drops a hook of archhook's", fault))).collect()
 }
 
 fn unheard(sources: &Sources, file: &str) -> Vec<Finding> {

@@ -28,7 +28,12 @@ fn instruction_files(project: &Project) -> Vec<Line> {
         Ok(scan) => scan,
         Err(cause) => return vec![Line::unchecked(&SCHEMA, cause)],
     };
-    let (of_mcp, others) = scan.findings.into_iter().partition::<Vec<_>, _>(|finding| finding.path.ends_with(MCP_FILE));
+    // The gate is about enforcement, and the Hooks line has archhook's own hooks.
+    let softened = scan.findings.into_iter().map(|finding| match schema::costs_one_piece(&finding) {
+        true => Finding { position: finding.position, ..SCHEMA.warning(&finding.path, finding.message) },
+        false => finding,
+    });
+    let (of_mcp, others) = softened.partition::<Vec<_>, _>(|finding| finding.path.ends_with(MCP_FILE));
     let has_mcp = !of_mcp.is_empty() || project.root.dir.join(MCP_FILE).exists();
     let schema = Line::of(&SCHEMA, others, format!("{} valid", words::count(scan.files, "file")));
     [schema].into_iter().chain(has_mcp.then(|| Line::of(&MCP, of_mcp, format!("{MCP_FILE} valid")))).collect()

@@ -1,9 +1,11 @@
 //! What `init` tells the person and leaves for them to do.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Setup;
 use crate::build;
+use crate::claude::registered;
+use crate::claude::settings::{Fault, Loaded};
 use crate::policy::Version;
 use crate::project::Project;
 use crate::workspace::{LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, Root, SETTINGS_FILE, env, git, text};
@@ -21,9 +23,7 @@ pub fn add(setup: &mut Setup, project: &Project) {
     if let Some(required) = project.needs_newer_version() {
         setup.warnings.push(format!("The policy requires archhook {required}, and this is {}.", Version::current()));
     }
-    if let Some(file) = file_that_disables_hooks(root) {
-        setup.warnings.push(format!("{file} sets disableAllHooks, so nothing is enforced until you take that out."));
-    }
+    settings_in_the_way(setup);
     let is_ignored = || git::run(&root.dir, &["check-ignore", "-q", SETTINGS_FILE], &[]);
     if root.checkout.is_some() && is_ignored().is_ok_and(|done| done.status.success()) {
         setup.warnings.push(format!("Git ignores {SETTINGS_FILE}, so your teammates will not get the hooks."));
@@ -52,15 +52,24 @@ pub fn stop_command(project: &Project) -> Option<String> {
     ))
 }
 
-/// The nearest settings file that has the key decides.
-fn file_that_disables_hooks(root: &Root) -> Option<String> {
-    let project_files = [LOCAL_SETTINGS_FILE, SETTINGS_FILE].map(|file| root.dir.join(file));
-    let mut files = project_files.into_iter().chain(env::client_dir().map(|dir| dir.join("settings.json")));
-    let (file, disabled) = files.find_map(|file| {
-        let settings: Value = serde_json::from_str(&text::read(&file).ok()??).ok()?;
-        Some((file, settings["disableAllHooks"].as_bool()?))
-    })?;
-    disabled.then(|| root.relative(&file).unwrap_or_else(|| file.display().to_string()))
+/// Reads the settings as `init` leaves them, the nearest file first.
+fn settings_in_the_way(setup: &mut Setup) {
+    let of_project = [LOCAL_SETTINGS_FILE, SETTINGS_FILE].map(|file| (file.to_owned(), setup.plan.read(file).ok()));
+    let of_user = env::client_dir().map(|dir| dir.join("settings.json"));
+    let of_user = of_user.map(|file| (file.display().to_string(), text::read(&file).ok()));
+    let mut is_decided = false;
+    for (file, content) in of_project.into_iter().chain(of_user) {
+        let content = content.flatten().unwrap_or_default();
+        let loaded = Loaded::of_settings(&content);
+        if let Some(Fault { position, text }) = &loaded.skipped {
+            let loss = if content.contains("archhook") { ", so nothing is enforced until you correct it" } else { "" };
+            setup.warnings.push(format!("Claude Code skips {file}{loss}. Line {}: {text}.", position.line));
+        }
+        if !is_decided && registered::disables_hooks(&loaded.value) {
+            setup.warnings.push(format!("{file} sets disableAllHooks, so nothing is enforced until you take that out."));
+        }
+        is_decided |= loaded.value["disableAllHooks"].is_boolean();
+    }
 }
 
 /// An example with the project's own names, if it has skills or agents and no class for them.

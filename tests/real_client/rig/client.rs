@@ -26,10 +26,15 @@ pub fn run(job: &Job, model: SocketAddr) -> Run {
     let deadline = Instant::now() + job.session.timeout;
     let mut command = command(job, model);
     let log = job.home.join("stderr");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&log).unwrap());
+    command.stderr(File::create(&log).unwrap());
+    // In a dialogue, the test itself is at the other end of this process's streams.
+    let has_turns = !job.session.prompts.is_empty();
+    if has_turns {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    }
     let mut client = command.spawn().unwrap_or_else(|error| panic!("cannot start {}: {error}", job.client.display()));
 
-    let stream = converse(&mut client, &job.session.prompts, deadline);
+    let stream = if has_turns { converse(&mut client, &job.session.prompts, deadline) } else { Vec::new() };
     let failure = if let Some(status) = wait_until(&mut client, deadline) {
         (!status.success()).then(|| format!("the client ended with {status}"))
     } else {

@@ -29,15 +29,20 @@ pub struct Recording {
     pub client: client::Run,
 }
 
-/// Has a child process do `job`; the two talk through files in `folder`.
-pub fn run(job: &Job, folder: &Path) -> Recording {
+/// The child process that does `job`; the two talk through files in `folder`.
+pub fn command(job: &Job, folder: &Path) -> Command {
     fs::write(folder.join("job.json"), serde_json::to_vec(job).unwrap()).unwrap();
     let mut unshare = Command::new(system_tool("unshare", "util-linux"));
     if !rustix::process::geteuid().is_root() {
         unshare.arg("--map-root-user");
     }
     unshare.arg("--net").arg(std::env::current_exe().unwrap()).args(["--exact", ENTRY_TEST]);
-    let child = unshare.env_clear().env(JOB_FOLDER, folder).stdin(Stdio::null()).output().unwrap();
+    unshare.env_clear().env(JOB_FOLDER, folder);
+    unshare
+}
+
+pub fn run(job: &Job, folder: &Path) -> Recording {
+    let child = command(job, folder).stdin(Stdio::null()).output().unwrap();
     let recording = fs::read(folder.join("recording.json")).unwrap_or_else(|_| {
         let said = [child.stdout, child.stderr].concat();
         panic!("the session did not run in its network namespace:\n{}", String::from_utf8_lossy(&said))

@@ -4,6 +4,7 @@
 #![allow(dead_code, reason = "the rig describes a whole session, and each test reads a part of it")]
 
 mod client;
+mod dialogue;
 mod isolation;
 mod model;
 mod outcome;
@@ -17,6 +18,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use dialogue::Dialogue;
 pub use outcome::Outcome;
 use script::Step;
 
@@ -127,11 +129,23 @@ impl Session {
         self.try_run().unwrap_or_else(|problem| panic!("{problem}"))
     }
 
-    fn try_run(mut self) -> Result<Outcome, String> {
+    /// Starts the client to put questions to it, instead of prompts.
+    pub fn consult(self) -> Dialogue {
+        assert!(self.prompts.is_empty(), "a dialogue has no turns");
+        let scratch = tempfile::tempdir().unwrap();
+        Dialogue::start(&self.job(scratch.path()), scratch)
+    }
+
+    fn try_run(self) -> Result<Outcome, String> {
         assert!(!self.prompts.is_empty(), "a session needs at least one turn");
         let scratch = tempfile::tempdir().unwrap();
+        let job = self.job(scratch.path());
+        Outcome::new(isolation::run(&job, scratch.path()), &job.home)
+    }
+
+    fn job(mut self, scratch: &Path) -> isolation::Job {
         if self.archhook == Archhook::UnderTest {
-            let bin = scratch.path().join("bin");
+            let bin = scratch.join("bin");
             std::fs::create_dir(&bin).unwrap();
             std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_archhook"), bin.join("archhook")).unwrap();
             self.path.insert(0, bin);
@@ -140,9 +154,7 @@ impl Session {
         {
             panic!("this test needs a PATH without archhook, but {} has one", folder.display());
         }
-        let job = isolation::Job { session: self, client: client_program(), home: scratch.path().join("home") };
-        let recording = isolation::run(&job, scratch.path());
-        Outcome::new(recording, &job.home)
+        isolation::Job { session: self, client: client_program(), home: scratch.join("home") }
     }
 }
 

@@ -1,0 +1,76 @@
+//! The script that a hook starts: whether it is there, and whether the shell would find it.
+
+use std::path::{Path, PathBuf};
+
+use super::checks::{PATH_UNQUOTED, SCRIPT_MISSING};
+use super::sheet::Sheet;
+use crate::claude::frontmatter::tree::Node;
+use crate::shell::{self, Part};
+
+const PROJECT: &str = "CLAUDE_PROJECT_DIR";
+const PLUGIN: &str = "CLAUDE_PLUGIN_ROOT";
+
+/// Their first operand is a script.
+const RUNNERS: [&str; 9] = ["sh", "bash", "zsh", "dash", "python", "python3", "node", "ruby", "perl"];
+
+pub fn check(sheet: &mut Sheet<'_>, handler: &Node, command: &Node) {
+    let Some(text) = command.text() else { return };
+    let mut commands = match handler.get("args") {
+        Some(args) => vec![[text].into_iter().chain(args.items().iter().filter_map(Node::text)).map(exec_word).collect()],
+        None if handler.get("shell").and_then(Node::text).is_some_and(|shell| shell != "bash") => return,
+        None => shell::outline(text),
+    };
+    let is_bare = |part: &Part| matches!(part, Part::Variable { name, is_quoted: false } if name == PROJECT);
+    if sheet.base().to_string_lossy().contains(' ') && commands.iter().flatten().flatten().any(is_bare) {
+        let message = format!("the project's path holds a space, and the shell splits it there: write \"${PROJECT}\"");
+        sheet.add(&PATH_UNQUOTED, command.position, message);
+    }
+    // Hooks start there anyway.
+    commands.retain(|words| !matches!(&words[..], [cd, to] if literal(cd) == Some("cd") && is_project(to)));
+    // A later command may depend on an earlier one, which perhaps looks whether the script is there.
+    if let Some(fault) = commands.first().and_then(|words| fault(sheet, words)) {
+        sheet.add(&SCRIPT_MISSING, command.position, format!("this hook fails each time: {fault}"));
+    }
+}
+
+fn fault(sheet: &Sheet<'_>, words: &[Vec<Part>]) -> Option<String> {
+    let program = words.first()?;
+    let is_run_by_another = literal(program).is_some_and(|name| RUNNERS.contains(&name));
+    let script = if is_run_by_another { words.get(1)? } else { program };
+    let (shown, file) = locate(sheet, script).filter(|(shown, _)| is_run_by_another || shown.contains('/'))?;
+    // Node completes a name, and the others may be given a folder.
+    if file.exists() || (is_run_by_another && file.extension().is_none()) {
+        (!is_run_by_another && which::which(&file).is_err() && cfg!(unix))
+            .then(|| format!("{shown} is not executable: run `chmod +x` on it"))
+    } else {
+        Some(format!("{shown} does not exist"))
+    }
+}
+
+/// `None` outside the project or plugin, where another machine has other files.
+fn locate(sheet: &Sheet<'_>, word: &[Part]) -> Option<(String, PathBuf)> {
+    let own_folder = if sheet.is_in_plugin() { PLUGIN } else { PROJECT };
+    let inside = match word {
+        [Part::Variable { name, .. }, Part::Text(rest)] if name == own_folder => format!(".{rest}"),
+        [Part::Text(path)] if !sheet.is_in_plugin() && !path.starts_with(['/', '~', '-']) => path.clone(),
+        _ => return None,
+    };
+    let is_plain = !inside.contains(['\\', ':', '*', '$']) && !Path::new(&inside).starts_with("..");
+    is_plain.then(|| (inside.clone(), sheet.base().join(inside)))
+}
+
+/// In exec form, the client fills in a variable in braces.
+fn exec_word(word: &str) -> Vec<Part> {
+    match word.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
+        Some((name, rest)) => vec![Part::Variable { name: name.into(), is_quoted: true }, Part::Text(rest.into())],
+        None => vec![Part::Text(word.into())],
+    }
+}
+
+fn literal(word: &[Part]) -> Option<&str> {
+    if let [Part::Text(text)] = word { Some(text) } else { None }
+}
+
+fn is_project(word: &[Part]) -> bool {
+    matches!(word, [Part::Variable { name, .. }] if name == PROJECT)
+}
