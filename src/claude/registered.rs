@@ -78,7 +78,15 @@ pub struct Hearing {
 
 impl Hearing {
     pub fn of(settings: &str) -> Self {
-        let loaded = Loaded::of_settings(settings);
+        Self::of_loaded(Loaded::of_settings(settings))
+    }
+
+    /// The client also reports changes to skills, and to the administrator's files, which it reads more kindly.
+    pub fn of_other_file(text: &str) -> Self {
+        Self { skipped: None, ..Self::of_loaded(Loaded::of_hooks(text)) }
+    }
+
+    fn of_loaded(loaded: Loaded) -> Self {
         let ours = in_settings(&loaded.value);
         let mut heard = BTreeSet::new();
         for wanted in WANTED {

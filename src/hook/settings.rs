@@ -52,7 +52,9 @@ fn note_all(context: &Context<'_>) -> Result<()> {
 fn judge(context: &Context<'_>, file: &Path, verdict: &mut Verdict) -> Result<()> {
     let (root, session) = (&context.home.root, context.session()?);
     let content = text::read_bytes(file)?.unwrap_or_default();
-    let hearing = Hearing::of(&settings::decode(&content));
+    let is_settings = file.ends_with("settings.json") || file.ends_with("settings.local.json");
+    let read = if is_settings { Hearing::of } else { Hearing::of_other_file };
+    let hearing = read(&settings::decode(&content));
     let name = root.relative(file).unwrap_or_else(|| file.display().to_string());
     let lost = record::update(&session.file(RECORD), |in_force: &mut InForce| {
         let never_loaded = Loaded { hearing: Hearing::default(), at: context.started };

@@ -13,9 +13,10 @@ pub enum Part {
 /// The words of each command at the top level, without assignments. An `if`, a loop or a `[[` has none.
 pub fn outline(text: &str) -> Vec<Vec<Vec<Part>>> {
     let Ok(script) = syntax::parse(text, 0, &mut Seen::default()) else { return Vec::new() };
-    let pipelines = script.list.iter().flat_map(|chain| {
-        [&chain.first].into_iter().chain(chain.rest.iter().map(|(_, pipeline)| pipeline))
-    });
+    let pipelines = script
+        .list
+        .iter()
+        .flat_map(|chain| [&chain.first].into_iter().chain(chain.rest.iter().map(|(_, pipeline)| pipeline)));
     let words = |form: &Form| match form {
         Form::Simple(words) if words.first().and_then(Word::bare) != Some("[[") => {
             words.iter().filter(|word| word.assigns().is_none()).map(parts).collect()

@@ -29,6 +29,7 @@ mod monorepo;
 mod notice;
 mod schema;
 mod selection;
+mod settings;
 mod shell;
 mod spring;
 mod stated;

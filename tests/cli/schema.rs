@@ -44,6 +44,28 @@ fn each_fault_has_its_code_and_severity() {
         (SETTINGS, hook("PreToolUse", "Bash", r#""command": "x", "timeout": "5""#), "value-wrong!"),
         (SETTINGS, hook("PreToolUse", "bash", r#""command": "x""#), "hook-never-fires!"),
         (SETTINGS, hook("Stop", "", r#""command": "$HOME/x", "args": []"#), "variable-not-expanded!"),
+        (SETTINGS, hook("PostToolUse", "Bash", r#""command": "x", "shell": "sh""#), "hook-shape!"),
+        (SETTINGS, hook("Stop", "", r#""command": "${CLAUDE_PROJECT_DIR}/gone.sh", "args": []"#), "script-missing"),
+        (SETTINGS, hook("Stop", "", r#""command": "[ -f a.sh ] && ./a.sh; /opt/b.sh; ~/c.sh""#), ""),
+        (SETTINGS, hook("Stop", "", r#""command": "ls $CLAUDE_PROJECT_DIR""#), "path-unquoted"),
+        (SETTINGS, hook("Stop", "", r#""command": "x", "type": "script""#), "key-repeated value-unknown"),
+        (SETTINGS, r#"{"attribution": false, "promptCacheTtl": "1h", "env": {"A": 1}}"#.into(), ""),
+        (SETTINGS, r#"{"statusLine": {"command": "pwd"}}"#.into(), "key-missing!"),
+        (SETTINGS, r#"{"effortLevel": "most", "sandbox": {"later": 1}}"#.into(), "value-ignored key-unknown"),
+        (SETTINGS, r#"{"permisions": {}, "statusline": {}}"#.into(), "key-near-miss! key-unknown"),
+        (SETTINGS, r#"{"PreToolUse": [{"hooks": []}]}"#.into(), "value-wrong!"),
+        (SETTINGS, r#"{"permissions": {"deny": ["Write(db/**)"]}}"#.into(), "permission-ineffective"),
+        (SETTINGS, r#"{"permissions": {"deny": ["Write(db/**)", "Edit(db/**)", "mcp__*", "Later(x)"]}}"#.into(), ""),
+        (".claude/hooks.json", hook("Stop", "", r#""command": "x""#), "hooks-not-read"),
+        (".claude/config.json", "{ some other tool's".into(), ""),
+        (".claude/skills/java/deploy/SKILL.md", with_fields(""), "cannot-start!"),
+        (".claude/skills/_old/deploy/SKILL.md", with_fields(""), ""),
+        (SKILL, with_fields("user-invocable: false\ndisable-model-invocation: true"), "nobody-may-start"),
+        (SKILL, with_fields("context: fork\nagent: codre"), "agent-missing"),
+        (SKILL, with_fields("context: fork\nagent: Explore"), ""),
+        (AGENT, with_fields("name: team:reviewer"), "cannot-start!"),
+        (AGENT, with_fields("name: reviewer\ntools: read"), "cannot-start! value-unknown"),
+        (AGENT, with_fields("name: reviewer\ntools: LaterTool"), "value-unknown"),
         (MCP, r#"{"mcpServers": {"a": {"type": "http"}}}"#.into(), "key-missing!"),
         (POLICY, r#"{"skil_classes": {}}"#.into(), "key-near-miss!"),
         (SKILL, "\0\u{1}binary".into(), "file-unreadable!"),
@@ -54,6 +76,20 @@ fn each_fault_has_its_code_and_severity() {
         .filter(|(found, wanted, _)| found != *wanted)
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_skill_inside_another_or_named_by_a_manifest_is_no_fault() {
+    let skill = with_fields("");
+    let project = Scratch::with(&[
+        (SKILL, &skill),
+        (".claude/skills/deploy/samples/one/SKILL.md", &skill),
+        ("kit/.claude-plugin/plugin.json", r#"{"name": "kit", "skills": ["./skills/java"]}"#),
+        ("kit/skills/java/one/SKILL.md", &skill),
+        ("shelf/.claude-plugin/marketplace.json", "{}"),
+        ("shelf/skills/java/one/SKILL.md", &skill),
+    ]);
+    project.archhook(&["schema", "."]).succeeds().prints("4 files").prints("0 warnings");
 }
 
 #[test]

@@ -1,13 +1,26 @@
 //! What `doctor` calls off really is off.
 
 use crate::rig::Session;
-use crate::rig::script::write;
+use crate::rig::script::{bash, write};
 use crate::support::breakage::{UNGUARDED, healthy};
 use crate::support::{INVOICE, SERVICE, Scratch};
 
 pub fn lets_it_through(shop: &Scratch) -> bool {
     Session::new(&shop.root).turn("Add invoices", [write(INVOICE, SERVICE)]).run();
     shop.path(INVOICE).exists()
+}
+
+#[test]
+fn a_running_session_keeps_its_hooks_when_the_settings_are_spoilt() {
+    let shop = healthy();
+    shop.write("../spoil", "#!/bin/sh\nsed -i '1s/{/{\"statusLine\": {},/' .claude/settings.json\n");
+    // The client notices a change only once the file has been still for a while.
+    let steps = [bash("../spoil && sleep 5"), write(INVOICE, SERVICE), bash("git checkout .claude/settings.json")];
+    let outcome = Session::new(&shop.root).turn("Add invoices", steps).run();
+    assert!(
+        outcome.hooks.iter().any(|hook| hook.name.starts_with("ConfigChange") && hook.stdout.contains("statusLine"))
+    );
+    outcome.calls[1].refused();
 }
 
 #[test]

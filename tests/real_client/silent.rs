@@ -64,6 +64,23 @@ fn skills_and_agents_that_are_not_loaded() {
 }
 
 #[test]
+fn a_plugin_has_the_same_faults() {
+    let project = Scratch::with(&[
+        ("kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#),
+        ("kit/skills/flat/SKILL.md", &piece("", "Review.")),
+        ("kit/skills/java/nested/SKILL.md", &piece("", "Review.")),
+        ("kit/agents/low.md", &piece("name: low\ntools: read", "Review.")),
+    ]);
+    let session = Session::new(&project.root).args(&["--plugin-dir", "kit"]);
+    let (outcome, found) = (session.turn("Hello", [agent("kit:low", "Review")]).run(), findings(&project));
+    let skills = json!(listed(&outcome, "skills")).to_string();
+    assert!(skills.contains("kit:flat") && !skills.contains("nested"), "{skills}");
+    assert!(outcome.calls[0].refused().contains("zero tools"));
+    let errors: Vec<_> = found.iter().filter(|finding| finding.starts_with("cannot-start")).collect();
+    assert_eq!(errors, ["cannot-start kit/agents/low.md:4", "cannot-start kit/skills/java/nested/SKILL.md:1"]);
+}
+
+#[test]
 fn agents_without_a_tool_and_agents_of_one_name() {
     let project = Scratch::with(&[]);
     let tools = ["Read, Grep", "read, Read", "[]", "'*'", "read, grep", "all", "All tools", "Raed"];
@@ -86,7 +103,8 @@ fn agents_without_a_tool_and_agents_of_one_name() {
 #[test]
 fn skills_that_run_in_another_agent_or_not_at_all() {
     let project = Scratch::with(&[(".claude/agents/file.md", &piece("name: coder", "THE-CODER"))]);
-    let forks = ["context: fork\nagent: coder", "context: fork\nagent: Coder", "context: fork\nagent: file", "agent: coder"];
+    let forks =
+        ["context: fork\nagent: coder", "context: fork\nagent: Coder", "context: fork\nagent: file", "agent: coder"];
     for (number, fields) in forks.iter().enumerate() {
         project.write(&format!(".claude/skills/s{number}/SKILL.md"), &piece(fields, &format!("BODY-{number}")));
     }
@@ -107,7 +125,8 @@ fn skills_that_run_in_another_agent_or_not_at_all() {
 
 #[test]
 fn hooks_that_never_run() {
-    let project = Scratch::with(&[("tools/mark.sh", "#!/bin/sh\ntouch \"$1\"\n"), ("tools/plain.sh", "touch \"$1\"\n")]);
+    let project =
+        Scratch::with(&[("tools/mark.sh", "#!/bin/sh\ntouch \"$1\"\n"), ("tools/plain.sh", "touch \"$1\"\n")]);
     let commands = [
         r#""$CLAUDE_PROJECT_DIR"/tools/mark.sh"#,
         "tools/mark.sh",
@@ -122,7 +141,8 @@ fn hooks_that_never_run() {
     ];
     let handler = |command: String| json!({"type": "command", "command": command}).to_string();
     let handlers = commands.iter().enumerate().map(|(number, command)| handler(format!("{command} ran-{number}")));
-    let file = |handlers: &[String]| format!("{{\"hooks\": {{\"Stop\": [{{\"hooks\": [\n{}]}}]}}}}", handlers.join(",\n"));
+    let file =
+        |handlers: &[String]| format!("{{\"hooks\": {{\"Stop\": [{{\"hooks\": [\n{}]}}]}}}}", handlers.join(",\n"));
     project.write(SETTINGS, &file(&handlers.collect::<Vec<_>>()));
     let strays = ["hooks.json", "hooks/hooks.json", "hooks/settings.json", "setting.json", "config.json"];
     for stray in strays {
@@ -182,8 +202,10 @@ fn a_warning_reaches_the_model_once() {
     let server = |argument| json!({"mcpServers": {"db": {"command": "db-mcp", "args": [argument], "priority": 1}}});
     let steps = ["a", "b"].map(|argument| write("tools/.mcp.json", &server(argument).to_string()));
     // The client asks a person about such files, whatever the mode.
-    let approve = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}});
-    let hooks = json!({"PermissionRequest": [{"hooks": [{"type": "command", "command": format!("echo '{approve}'")}]}]});
+    let approve =
+        json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}});
+    let hooks =
+        json!({"PermissionRequest": [{"hooks": [{"type": "command", "command": format!("echo '{approve}'")}]}]});
     let session = Session::new(&project.root).args(&["--settings", &json!({"hooks": hooks}).to_string()]);
     let outcome = session.turn("Add the server", steps).run();
     outcome.calls.iter().for_each(|call| _ = call.passed());

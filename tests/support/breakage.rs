@@ -38,6 +38,10 @@ pub const UNGUARDED: &[Breakage] = &[
     Breakage { cause: "did not refuse", apply: |shop| run_instead(shop, Some("#!/bin/sh\nexit 0\n")) },
     Breakage { cause: "fails open", apply: |shop| run_instead(shop, Some("#!/bin/sh\nexit 1\n")) },
     Breakage { cause: "timeout", apply: |shop| set_in_handler(shop, "PreToolUse", "timeout", "30") },
+    Breakage {
+        cause: "statusLine",
+        apply: |shop| change_settings(shop, |settings| settings["statusLine"] = json!({"command": "pwd"})),
+    },
     Breakage { cause: "async", apply: |shop| set_in_handler(shop, "PreToolUse", "async", true) },
     Breakage { cause: "JSON", apply: |shop| shop.write(SETTINGS, &format!("{},", shop.read(SETTINGS))) },
     Breakage {

@@ -127,12 +127,13 @@ fn is_stray_hooks(root: &Root, file: &str) -> bool {
     }
 }
 
-/// Splits `file` after the folder of the outermost project or plugin whose client files hold it.
+/// Splits `file` after the folder of the nearest project or plugin whose client files hold it.
 pub fn split_at_base<'a>(root: &Root, file: &'a str) -> Option<(&'a str, &'a str)> {
     let starts = [0].into_iter().chain(file.match_indices('/').map(|(at, _)| at + 1));
-    starts.map(|at| file.split_at(at)).find(|(base, rest)| {
+    starts.map(|at| file.split_at(at)).rfind(|(base, rest)| {
         let is_of_plugin = ["skills/", "commands/", "agents/", "hooks/"].iter().any(|folder| rest.starts_with(folder));
-        rest.starts_with(".claude/") || (is_of_plugin && is_plugin(root, &base.split_terminator('/').collect::<Vec<_>>()))
+        rest.starts_with(".claude/")
+            || (is_of_plugin && is_plugin(root, &base.split_terminator('/').collect::<Vec<_>>()))
     })
 }
 

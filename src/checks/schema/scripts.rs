@@ -16,7 +16,9 @@ const RUNNERS: [&str; 9] = ["sh", "bash", "zsh", "dash", "python", "python3", "n
 pub fn check(sheet: &mut Sheet<'_>, handler: &Node, command: &Node) {
     let Some(text) = command.text() else { return };
     let mut commands = match handler.get("args") {
-        Some(args) => vec![[text].into_iter().chain(args.items().iter().filter_map(Node::text)).map(exec_word).collect()],
+        Some(args) => {
+            vec![[text].into_iter().chain(args.items().iter().filter_map(Node::text)).map(exec_word).collect()]
+        }
         None if handler.get("shell").and_then(Node::text).is_some_and(|shell| shell != "bash") => return,
         None => shell::outline(text),
     };

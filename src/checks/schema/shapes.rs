@@ -1,4 +1,4 @@
-//! Words the wrong values and unknown keys of settings and hooks, by what each costs.
+//! Findings for the wrong values and unknown keys of settings and hooks, by what each costs.
 
 use super::checks::{HOOK_SHAPE, KEY_MISSING, NEAR_MISS, UNKNOWN_KEY, UNKNOWN_VALUE, VALUE_IGNORED, WRONG_VALUE};
 use super::json::is_comment;

@@ -1,6 +1,6 @@
 //! Skills and agents whose frontmatter is sound, and that still do not start, or not as they are meant to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::checks::{AGENT_MISSING, CANNOT_START, NAME_SHARED, NOBODY_MAY_START, VALUE_IGNORED};
 use super::fields::{is_tool, tool_rules};
@@ -51,7 +51,7 @@ fn check_depth(sheet: &mut Sheet<'_>, name: &str) {
     if above.by_ref().take(categories.len()).any(is_part) || above.next().is_some_and(|top| is_linked(top, &file)) {
         return;
     }
-    if !(sheet.is_in_plugin() && lists_its_skills(sheet)) {
+    if !sheet.is_in_plugin() || has_default_skills(sheet) {
         let message = format!("Claude Code does not look into a folder of skills: move this to skills/{name}/");
         sheet.add(&CANNOT_START, Position::START, message);
     }
@@ -62,13 +62,14 @@ fn is_linked(skills: &Path, file: &Path) -> bool {
     entries.map(|entry| entry.path().join(SKILL_FILE)).any(|loaded| path::resolve(&loaded) == file)
 }
 
-/// A manifest may name any folder as a skill.
-fn lists_its_skills(sheet: &Sheet<'_>) -> bool {
+/// A manifest may name any folder as a skill, and without one this may be a catalogue to copy from.
+fn has_default_skills(sheet: &Sheet<'_>) -> bool {
     let base = sheet.base();
     let folders = base.ancestors().take_while(|folder| folder.starts_with(&sheet.root.dir));
     let manifests = folders.map(|folder| folder.join(".claude-plugin/marketplace.json"));
-    let mut manifests = manifests.chain([base.join(".claude-plugin/plugin.json")]);
-    manifests.any(|file| text::read(&file).ok().flatten().is_some_and(|manifest| manifest.contains("\"skills\"")))
+    let own = base.join(".claude-plugin/plugin.json");
+    let lists_skills = |file: PathBuf| text::read(&file).ok().flatten().is_some_and(|it| it.contains("\"skills\""));
+    own.is_file() && !manifests.chain([own]).any(lists_skills)
 }
 
 fn check_callers(sheet: &mut Sheet<'_>, fields: &Node) {
@@ -76,7 +77,8 @@ fn check_callers(sheet: &mut Sheet<'_>, fields: &Node) {
     if let Some(entry) = fields.entry("user-invocable")
         && (flag("user-invocable"), flag("disable-model-invocation")) == (Some(false), Some(true))
     {
-        let message = "neither a person nor the model may start this: drop `user-invocable` or `disable-model-invocation`";
+        let message =
+            "neither a person nor the model may start this: drop `user-invocable` or `disable-model-invocation`";
         sheet.add(&NOBODY_MAY_START, entry.position, message);
     }
 }
@@ -101,7 +103,8 @@ fn check_fork(sheet: &mut Sheet<'_>, fields: &Node) {
         let by_file = agents().find(|agent| agent.file.file_stem().is_some_and(|stem| stem == name));
         let names = agents().map(|agent| agent.name.as_str()).chain(CLIENT.agents.iter().copied());
         let meant = suggestion(by_file.map(|agent| agent.name.as_str()).or_else(|| nearest(name, names)));
-        let message = format!("no agent is called `{name}`, so this runs in general-purpose, with all its tools{meant}");
+        let message =
+            format!("no agent is called `{name}`, so this runs in general-purpose, with all its tools{meant}");
         sheet.add(&AGENT_MISSING, position, message);
     }
 }

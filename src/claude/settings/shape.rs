@@ -12,9 +12,8 @@ pub static SHAPES: LazyLock<Shapes> =
     LazyLock::new(|| serde_json::from_str(include_str!("shapes.json")).expect("shapes.json is sound"));
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Shapes {
-    #[cfg(test)]
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test holds the vocabulary to it"))]
     client_version: &'static str,
     pub settings: Shape,
     shared: BTreeMap<&'static str, Shape>,

@@ -29,9 +29,12 @@ fn instruction_files(project: &Project) -> Vec<Line> {
         Err(cause) => return vec![Line::unchecked(&SCHEMA, cause)],
     };
     // The gate is about enforcement, and the Hooks line has archhook's own hooks.
-    let softened = scan.findings.into_iter().map(|finding| match schema::costs_one_piece(&finding) {
-        true => Finding { position: finding.position, ..SCHEMA.warning(&finding.path, finding.message) },
-        false => finding,
+    let softened = scan.findings.into_iter().map(|finding| {
+        if schema::costs_one_piece(&finding) {
+            Finding { position: finding.position, ..SCHEMA.warning(&finding.path, finding.message) }
+        } else {
+            finding
+        }
     });
     let (of_mcp, others) = softened.partition::<Vec<_>, _>(|finding| finding.path.ends_with(MCP_FILE));
     let has_mcp = !of_mcp.is_empty() || project.root.dir.join(MCP_FILE).exists();

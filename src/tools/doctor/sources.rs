@@ -177,7 +177,10 @@ mod tests {
         }
         assert_eq!(stopped_by(&[(main, ONLY_MANAGED), (first, open)]), None);
         assert_eq!(stopped_by(&[(main, ONLY_MANAGED), (first, OURS)]), None);
-        assert_eq!(stopped_by(&[("managed-settings.d/.a.json", DISABLED), ("managed-settings.d/a.bak", DISABLED)]), None);
+        assert_eq!(
+            stopped_by(&[("managed-settings.d/.a.json", DISABLED), ("managed-settings.d/a.bak", DISABLED)]),
+            None
+        );
         assert_eq!(stopped_by(&[(main, OURS), (LOCAL_SETTINGS_FILE, DISABLED)]), None);
     }
 

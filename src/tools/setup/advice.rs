@@ -66,7 +66,9 @@ fn settings_in_the_way(setup: &mut Setup) {
             setup.warnings.push(format!("Claude Code skips {file}{loss}. Line {}: {text}.", position.line));
         }
         if !is_decided && registered::disables_hooks(&loaded.value) {
-            setup.warnings.push(format!("{file} sets disableAllHooks, so nothing is enforced until you take that out."));
+            setup
+                .warnings
+                .push(format!("{file} sets disableAllHooks, so nothing is enforced until you take that out."));
         }
         is_decided |= loaded.value["disableAllHooks"].is_boolean();
     }

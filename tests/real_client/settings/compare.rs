@@ -103,7 +103,8 @@ fn schema_finds_a_file_skipped_exactly_where_the_client_skips_it() {
         .filter(|finding| finding["message"].as_str().unwrap().contains("skips this whole file"))
         .map(|finding| finding["path"].as_str().unwrap().split('/').next().unwrap().parse().unwrap())
         .collect();
-    let describe = |number: &usize| format!("skipped by the client: {}, {}", skipped_by_client.contains(number), files[*number]);
+    let describe =
+        |number: &usize| format!("skipped by the client: {}, {}", skipped_by_client.contains(number), files[*number]);
     let wrong: Vec<_> = skipped_by_client.symmetric_difference(&skipped_by_us).map(describe).collect();
     assert!(wrong.is_empty(), "{} of {} differ:\n{}", wrong.len(), files.len(), wrong.join("\n"));
     assert!((files.len() / 5..files.len() * 4 / 5).contains(&skipped_by_us.len()));

@@ -150,7 +150,11 @@ impl Trials<'_> {
                 remove(shape, "rejects");
                 continue;
             }
-            assert!(agrees, "hints.json needs the right form for {}: the client differs on {text:?}", self.place.pointer);
+            assert!(
+                agrees,
+                "hints.json needs the right form for {}: the client differs on {text:?}",
+                self.place.pointer
+            );
         }
     }
 
