@@ -38,7 +38,8 @@ pub use gate::Gate;
 pub use ledger::Turn;
 pub use overview::{Declared, declared_modules};
 pub use overview::{
-    declares_dependency, describe, has_formatter, java_version, jdk_shortfall, layout, spring_boot_version,
+    declares_dependency, describe, has_formatter, java_version, jdk_home, jdk_release, jdk_shortfall, layout,
+    spring_boot_version,
 };
 pub use selection::{is_source, is_test, may_be_built};
 pub use tool::Build;

@@ -1,6 +1,6 @@
 //! What other commands want to know about a project's build. Nothing here starts a process.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Tool;
 use super::facts::{Facts, feature_release};
@@ -9,7 +9,7 @@ use super::model::{self, Module, Scope};
 use super::tool::Build;
 use crate::policy::Policy;
 use crate::project::Project;
-use crate::workspace::{Root, path, text};
+use crate::workspace::{Root, env, path, text};
 
 #[derive(Debug)]
 pub struct Description {
@@ -53,10 +53,20 @@ pub fn java_version(project: &Project) -> Option<u32> {
     ask(project, |build| Facts::of(build).java_version())
 }
 
+/// The JDK that a build would use.
+pub fn jdk_home() -> Option<PathBuf> {
+    let on_path = || Some(path::resolve(&which::which("java").ok()?).parent()?.parent()?.to_owned());
+    env::var("JAVA_HOME").map(PathBuf::from).or_else(on_path)
+}
+
+pub fn jdk_release(home: &Path) -> Option<u32> {
+    let release = text::read(&home.join("release")).ok()??;
+    feature_release(release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim_matches('"'))
+}
+
 /// The release of the JDK in `home` and the one that the build needs, if that is higher. A toolchain brings its own JDK.
 pub fn jdk_shortfall(project: &Project, home: &Path) -> Option<(u32, u32)> {
-    let release = text::read(&home.join("release")).ok()??;
-    let has = feature_release(release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?.trim_matches('"'))?;
+    let has = jdk_release(home)?;
     let needs = ask(project, |build| Some(Facts::of(build)).filter(|facts| !facts.has_toolchain())?.java_version())?;
     (has < needs).then_some((has, needs))
 }

@@ -66,6 +66,10 @@ pub enum Action<'a> {
         name: &'a str,
         phase: &'a Phase,
     },
+    StartAgent {
+        name: &'a str,
+        phase: &'a Phase,
+    },
     /// A file tool has written, and was not heard before.
     Written,
     /// The changes are in the tree, however they got there.

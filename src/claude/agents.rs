@@ -1,6 +1,6 @@
 //! What a type of subagent can do.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::frontmatter;
 use super::frontmatter::tree::Node;
@@ -9,11 +9,16 @@ use crate::workspace::text;
 const BUILT_IN_READERS: [&str; 4] = ["Explore", "Plan", "claude-code-guide", "statusline-setup"];
 const WRITING_TOOLS: [&str; 2] = ["Write", "Edit"];
 
+/// The file and the text of the project's agent `name`.
+pub fn find(project: &Path, name: &str) -> Option<(PathBuf, String)> {
+    let files = walkdir::WalkDir::new(project.join(".claude/agents")).into_iter().flatten();
+    let mut texts = files.filter_map(|file| Some((file.path().to_owned(), text::read(file.path()).ok()??)));
+    texts.find(|(_, text)| frontmatter::field(text, "name").as_deref() == Some(name))
+}
+
 /// False only if the agent is known to have no file tool.
 pub fn may_write(project: &Path, name: &str) -> bool {
-    let files = walkdir::WalkDir::new(project.join(".claude/agents")).into_iter().flatten();
-    let mut texts = files.filter_map(|file| text::read(file.path()).ok()?);
-    let Some(own) = texts.find(|text| frontmatter::field(text, "name").as_deref() == Some(name)) else {
+    let Some((_, own)) = find(project, name) else {
         return !BUILT_IN_READERS.contains(&name);
     };
     let Some(Ok(header)) = frontmatter::parse(&own).header else { return true };

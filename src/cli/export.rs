@@ -1,6 +1,6 @@
 //! `export`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -15,15 +15,16 @@ use crate::workspace::{Root, env};
 
 /// Write the skills, agents and rules of the spec pipeline into a project, with its policy and hooks
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  archhook export . --blueprint layered --dry-run\n  \
+#[command(after_help = "Examples:\n  archhook export . --dry-run\n  \
                         archhook export ../shop --blueprint hexagonal --package com.acme.shop")]
 pub struct Args {
     /// The project's folder, which need not exist yet
     dest: PathBuf,
-    /// A built-in blueprint, or one under .claude/blueprints of the current project or of DEST
+    /// A built-in blueprint, or one under .claude/blueprints of the current project or of DEST [default: keep the
+    /// project's own rules, or infer them]
     #[arg(long, value_name = "ID")]
-    blueprint: String,
-    /// The base package [default: that of the last export, or of the @SpringBootApplication class]
+    blueprint: Option<String>,
+    /// The base package for a blueprint [default: that of the last export, or of the @SpringBootApplication class]
     #[arg(long, value_name = "PKG")]
     package: Option<String>,
     /// A label for the provenance stamp [default: this version]
@@ -39,24 +40,35 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let root = Root::at(&std::path::absolute(&args.dest)?);
-    let here = Project::around(&env::project_dir().map_or_else(std::env::current_dir, Ok)?).root;
-    let source = if blueprint::is_own(&here, &args.blueprint) { &here } else { &root };
     let request = kit::Request {
         blueprint: args.blueprint.clone(),
         package: args.package.clone(),
         label: args.label.clone(),
         commit: args.commit.clone(),
     };
-    let mut export = match kit::prepare(&root, source, &request) {
+    let source = blueprint_source(&root, args.blueprint.as_deref())?;
+    let done = format!("Exported {}", args.blueprint.as_deref().unwrap_or("the kit"));
+    finish(kit::prepare(&root, &source, &request, &output::progress), &args.dest, args.dry_run, &done)
+}
+
+/// The project whose own blueprints count: the current one if it has this one, else `dest`.
+pub(super) fn blueprint_source(dest: &Root, id: Option<&str>) -> Result<Root> {
+    let here = Project::around(&env::project_dir().map_or_else(std::env::current_dir, Ok)?).root;
+    Ok(if id.is_some_and(|id| blueprint::is_own(&here, id)) { here } else { dest.clone() })
+}
+
+/// Carries `prepared` out and reports it. `done` starts the last line.
+pub(super) fn finish(prepared: Result<kit::Export>, dest: &Path, dry_run: bool, done: &str) -> Result<Exit> {
+    let mut export = match prepared {
         Ok(export) => export,
         Err(cause) => {
             output::error(&format!("archhook: {cause:#}\nNothing was written.\n"));
             return Ok(Exit::Refused);
         }
     };
-    if !args.dry_run {
+    if !dry_run {
         export.carry_out()?;
-        export.warnings.extend(follow_up(&root));
+        export.warnings.extend(follow_up(&export.plan.root));
     }
     let changes = export.plan.summary();
     let kept = export.kept.iter().map(|(file, why)| format!("Kept {file} ({why})"));
@@ -64,13 +76,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !export.kept.is_empty() {
         output::line("To take the kit's version of a file that was kept, delete it and export again.");
     }
+    export.notes.iter().for_each(|note| output::line(note));
     export.warnings.iter().for_each(|warning| init::warn(warning));
-    let (files, dest) = (words::count(changes.len(), "file"), args.dest.display());
-    output::line(&match (changes.is_empty(), args.dry_run) {
+    let (files, dest) = (words::count(changes.len(), "file"), dest.display());
+    output::line(&match (changes.is_empty(), dry_run) {
         (true, _) => format!("{dest} is up to date."),
         (false, true) => format!("Dry run: {files} would change in {dest}, and nothing was written."),
         (false, false) => {
-            format!("Exported {} to {dest}: {files} changed. Check it with `archhook doctor`.", args.blueprint)
+            format!("{done} to {dest}: {files} changed. Check it with `archhook doctor`.")
         }
     });
     Ok(Exit::Fine)
@@ -85,7 +98,7 @@ fn follow_up(root: &Root) -> Vec<String> {
     let scan = schema::scan(&Project::new(root.clone()), &[String::new()]);
     match scan.map(|scan| scan.findings.into_iter().filter(Finding::is_error).collect::<Vec<_>>()) {
         Ok(errors) if errors.is_empty() => {}
-        Ok(errors) => warnings.push(format!("`archhook schema` now fails:\n{}", words::lines(&errors, 10))),
+        Ok(errors) => warnings.push(format!("`archhook schema` fails:\n{}", words::lines(&errors, 10))),
         Err(cause) => warnings.push(format!("The instruction files were not checked: {cause:#}")),
     }
     warnings

@@ -39,6 +39,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         package: args.package.clone(),
         local: args.local,
         fail_closed: args.fail_closed,
+        ..Options::default()
     };
     let mut setup = setup::prepare(&root, &options, &output::progress)?;
     if args.dry_run {

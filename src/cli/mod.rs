@@ -20,6 +20,7 @@ mod index;
 mod init;
 mod log;
 mod man;
+mod new;
 mod output;
 mod pause;
 mod rules;
@@ -70,6 +71,7 @@ enum Command {
     Blueprints(blueprints::Args),
     BoundaryMap(boundary_map::Args),
     Export(export::Args),
+    New(new::Args),
     Context(context::Args),
     Audit(audit::Args),
     /// Show refusals and passes in a throwaway project; needs only git
@@ -146,6 +148,7 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Blueprints(args) => blueprints::run(&args),
         Command::BoundaryMap(args) => boundary_map::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::New(args) => new::run(&args),
         Command::Context(args) => context::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Hook => Ok(hook::answer()),

@@ -67,6 +67,15 @@ fn before(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) {
             let Standing::Phase(phase) = &standing else { return };
             Action::CallSkill { name: &skill, phase }
         }
+        Tool::Agent(name) => {
+            // One without a class keeps to its caller's territory.
+            if home.policy_in_force().agent_classes.member(name).is_none() {
+                return;
+            }
+            standing = phases::standing(context, &context.event.agent, verdict);
+            let Standing::Phase(phase) = &standing else { return };
+            Action::StartAgent { name, phase }
+        }
         _ => return,
     };
     if changes.is_empty() {

@@ -11,6 +11,8 @@ use super::Named;
 pub struct Classes {
     /// Each class by its name.
     pub classes: Named<Class>,
+    /// Whether one may be in no class, and so have no territory of its own. By default, "archhook schema" fails on that.
+    pub allow_unclassed: bool,
     /// A glob for the files that these house rules cover. By default, every skill or agent.
     pub r#match: Option<String>,
     /// Text that starts the line on which a file names its class, such as "**Class:**".
@@ -46,7 +48,7 @@ pub struct Class {
     pub overrides: Named<Override>,
     /// Skills: a run that opens with one of these is a design run.
     pub design_phase: bool,
-    /// Skills: these may not be called in a design run.
+    /// These may not be called or started in a design run.
     pub blocked_during_design: bool,
     /// Agents: these write code, so the tests at Stop wait for them.
     pub executor: bool,

@@ -23,7 +23,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::report::{Check, Finding, Position, Severity};
-pub use classes::{Classes, Member};
+pub use classes::{Class, Classes, Member};
 #[cfg(test)]
 pub use json_schema::assert_published;
 pub use json_schema::schema_of;

@@ -56,6 +56,9 @@ pub fn losses(then: &Policy, now: &Policy) -> Vec<Loss> {
 
 fn territories(block: &str, then: &Classes, now: &Classes) -> Vec<Loss> {
     let mut all = Vec::new();
+    if now.allow_unclassed && !then.allow_unclassed && !then.classes.is_empty() {
+        all.push(loss(format!("{block}.allow_unclassed"), "no longer asks for a class"));
+    }
     for old in then.members() {
         let Some(new) = now.member(old.name) else {
             all.push(loss(block, format!("no longer lists {}, which may now write anywhere", old.name)));

@@ -15,7 +15,9 @@ use crate::state::index::{Shelf, checksum};
 use crate::state::stamp;
 use crate::workspace::{Root, text};
 
-/// Where a parent POM brings the tool, no build file names it. Tests with these in their path are then looked into.
+/// Where a parent POM brings the tool, no build file names it. Up to this many tests are then all looked into.
+const MOST_TESTS_READ: usize = 500;
+/// Among more, only those with one of these in their path.
 const HINTS: [&str; 6] = ["arch", "modul", "layer", "rule", "convention", "structure"];
 
 /// Files by their root-relative paths, each with what stands for its content.
@@ -117,20 +119,19 @@ fn may_state(root: &Root, is_hook: bool, is_about_to: impl Fn() -> bool) -> io::
     let moves = root.checkout.iter().map(|checkout| checkout.git_dir.join("logs/HEAD").display().to_string());
     let watched = marks(root, scripts.iter().cloned().chain(moves));
     let read = |file: &String| text::read(&root.dir.join(file)).ok().flatten().unwrap_or_default();
-    let is_hinted = |file: &String| {
-        build::is_test(file) && HINTS.iter().any(|hint| split_at_sources(file).1.to_lowercase().contains(hint))
+    let is_hinted = |file: &String| HINTS.iter().any(|hint| split_at_sources(file).1.to_lowercase().contains(hint));
+    let some_test_does = || {
+        let files = sources::walk(&root.dir).files.into_iter().map(|seen| seen.path);
+        let tests: Vec<String> = files.filter(|file| build::is_test(file)).collect();
+        let mut candidates = tests.iter().filter(|file| tests.len() <= MOST_TESTS_READ || is_hinted(file));
+        candidates.any(|file| mentions_a_tool(&read(file)))
     };
     let found = scripts
         .iter()
         .map(|file| read(file).to_lowercase())
         .any(|text| text.contains("archunit") || text.contains("modulith"))
         || is_about_to()
-        || sources::walk(&root.dir)
-            .files
-            .into_iter()
-            .map(|seen| seen.path)
-            .filter(is_hinted)
-            .any(|file| mentions_a_tool(&read(&file)));
+        || some_test_does();
     if is_hook {
         shelf.replace(&Signs { watched, found }, &[]).ok();
     }

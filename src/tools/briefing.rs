@@ -36,14 +36,20 @@ pub fn text(project: &Project, territory: Option<&Territory>, room: usize) -> Op
 /// Those of the rules file, and those that the code states.
 fn lines_of(project: &Project, folder: &str) -> Vec<Vec<String>> {
     let place = if folder.is_empty() { String::new() } else { format!("In {folder}/: ") };
-    let stated = project.stated(&[]).ok().flatten().into_iter().flat_map(|(_, stated)| &stated.rules);
-    let mut stated: Vec<String> = stated.filter(|rule| rule.body.is_ok()).map(|rule| rule.text.clone()).collect();
-    stated.dedup();
-    [bans(project.rules_in_force()), stated].map(|lines| lines.iter().map(|it| format!("{place}{it}")).collect()).into()
+    let sources = [bans(project.rules_in_force()), stated(project)];
+    sources.map(|lines| lines.iter().map(|it| format!("{place}{it}")).collect()).into()
+}
+
+/// One line for each rule of the team's that is enforced.
+pub fn stated(project: &Project) -> Vec<String> {
+    let rules = project.stated(&[]).ok().flatten().into_iter().flat_map(|(_, stated)| &stated.rules);
+    let mut lines: Vec<String> = rules.filter(|rule| rule.body.is_ok()).map(|rule| rule.text.clone()).collect();
+    lines.dedup();
+    lines
 }
 
 /// One line for each selector, and one for selectors that share their names.
-fn bans(rules: &Rules) -> Vec<String> {
+pub fn bans(rules: &Rules) -> Vec<String> {
     let (mut selectors, mut lines): (Vec<&str>, Vec<(Vec<&str>, String)>) = Default::default();
     let enforced: Vec<Rule<'_>> = rules.iter().filter(|rule| !rule.warns).collect();
     for selector in enforced.iter().map(Rule::selector) {

@@ -7,7 +7,7 @@ use crate::support::{ARCHHOOK, DIST, Scratch};
 const STAND_IN: &str = "#!/bin/sh\n[ \"$1\" != --version ] || echo archhook 0.0.1\n";
 
 /// With a release in `out` whose binary is `script`.
-fn release_of(script: &str) -> Scratch {
+pub fn release_of(script: &str) -> Scratch {
     let machine = Scratch::empty();
     machine.write("binary", script);
     machine.release("binary", "--out out").succeeds();

@@ -85,6 +85,7 @@ fn every_blueprint_exports_the_same_twice_and_passes_our_own_checks() {
         }
         assert!(tree(&scratch.path("one")) == tree(&scratch.path("deeper/two")), "{id}");
         assert_eq!(schema_findings(&scratch, "one"), json!([]), "{id}");
+        scratch.sh(r#"grep -r '\.java"$' one/.claude/rules"#).exits(1);
     }
 }
 
@@ -169,10 +170,7 @@ fn what_a_project_has_stays_and_its_policy_gains_the_classes() {
         (".claude/skills/ship/SKILL.md", unclassed),
     ]);
     let rules = scratch.read(RULES);
-    export(&scratch, &[])
-        .succeeds()
-        .prints(&format!("Kept {RULES} (the project's own)"))
-        .prints("skills/ship/SKILL.md");
+    export(&scratch, &[]).succeeds().prints("the blueprint was not applied").prints("skills/ship/SKILL.md");
 
     assert_eq!(scratch.read(RULES), rules);
     assert_eq!(json_of(&scratch, SETTINGS)["model"], "opus");
@@ -206,7 +204,7 @@ fn hooks_that_one_person_registered_are_not_registered_again() {
 fn a_blueprint_of_ones_own_travels_along_and_fits_the_rules() {
     let scratch = Scratch::with(&[OWN_BLUEPRINT]);
     scratch.archhook(&["export", "shop", "--blueprint", "mine", "--package", "com.acme"]).succeeds();
-    assert!(scratch.read("shop/.claude/rules/persistence.md").contains("  - \"**/store/sql/**/*.java\"\n"));
+    assert!(scratch.read("shop/.claude/rules/persistence.md").contains("  - \"**/store/sql/**/*.{java,kt}\"\n"));
     assert!(scratch.read("shop/.claude/rules/architecture.md").contains(r"A \| \<b>B\</b>"));
     scratch.sh("rm -r .claude && cd shop && archhook export . --blueprint mine").succeeds();
     assert_eq!(scratch.read(&format!("shop/{}", OWN_BLUEPRINT.0)), OWN_BLUEPRINT.1);
@@ -223,6 +221,7 @@ fn spring_boot_below_the_floor_is_refused() {
     for version in ["4.0.0-M3", "4.1.2", "10.0.0"] {
         export(&Scratch::with(&[APP, ("pom.xml", &pom(version))]), &[]).succeeds().never_prints("Spring Boot");
     }
+    assert_refused(&Scratch::with(&[APP, ("pom.xml", &pom("3.5.9"))]), &["."], "export.min_spring_boot");
     export(&Scratch::with(&[APP, ("pom.xml", "<project/>")]), &[]).succeeds().prints("states no Spring Boot version");
     let lowered = (POLICY, r#"{"export": {"min_spring_boot": "3.5"}}"#);
     export(&Scratch::with(&[APP, ("pom.xml", &pom("3.5.9")), lowered]), &[]).succeeds();

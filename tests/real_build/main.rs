@@ -12,6 +12,7 @@ mod compose;
 mod dist;
 mod graph;
 mod kit;
+mod new_project;
 mod oracle;
 mod selection;
 mod stated;

@@ -1,8 +1,9 @@
 //! From a spec to tested code, in an exported project with the trail on.
 
 use crate::projects::{self, ORDER, Tool};
-use crate::rig::script::{agent, edit, read, say, write};
-use crate::support::POLICY;
+use crate::rig::script::{agent, bash, edit, read, say, write};
+use crate::rig::{MAIN, Session};
+use crate::support::{POLICY, Scratch};
 
 const SPEC: &str = "docs/use-cases/UC-001-discount/UC-001-spec.md";
 const DRAFT: &str = "---\nid: UC-001\nstatus: draft\n---\n\n# UC-001: Discount\n\n## Use case\n\nOne is free.\n\n\
@@ -20,6 +21,7 @@ fn a_spec_is_written_frozen_and_implemented_and_the_trail_adds_up() {
         write("src/main/java/com/acme/domain/Discount.java", "package com.acme.domain;\n"),
         edit(SPEC, "status: draft", "status: approved"),
         edit(SPEC, "One is free", "Two are free"),
+        agent("java-spring-boot-developer", "EARLY: implement it now"),
         say("Approved."),
     ];
     let implement = [
@@ -38,8 +40,9 @@ fn a_spec_is_written_frozen_and_implemented_and_the_trail_adds_up() {
     assert!(outcome.calls[1].refused().contains("outside its territory"));
     outcome.calls[2].passed();
     assert!(outcome.calls[3].refused().contains("approved"));
+    assert!(outcome.calls[4].refused().contains("cannot start in the design run"));
     assert!(outcome.context("EXECUTOR").iter().any(|text| text.contains("Design-pattern catalog")));
-    let [held] = outcome.stop_feedback(crate::rig::MAIN)[..] else { panic!("{:?}", outcome.hooks) };
+    let [held] = outcome.stop_feedback(MAIN)[..] else { panic!("{:?}", outcome.hooks) };
     assert!(held.contains("OrderTest.java:10"), "{held}");
 
     let reports = project.sh("cat .claude/audit-usage/*.md");
@@ -56,4 +59,33 @@ fn a_spec_is_written_frozen_and_implemented_and_the_trail_adds_up() {
         "{}",
         reports.stdout
     );
+}
+
+#[test]
+fn the_rules_load_for_kotlin_as_for_java() {
+    let (java, kotlin) = ("src/main/java/com/acme/web/Orders.java", "src/main/kotlin/com/acme/domain/Order.kt");
+    let project = Scratch::with(&[(java, "package com.acme.web;\n"), (kotlin, "package com.acme.domain\n")]);
+    project.archhook(&["export", "."]).succeeds();
+    let outcome = Session::new(&project.root).turn("Look", [read(kotlin), read(java)]).run();
+    let context = outcome.context(MAIN).concat();
+    let loaded =
+        ["architecture", "kotlin", "domain", "rest", "search"].map(|it| context.contains(&format!("rules/{it}.md:")));
+    assert_eq!(loaded, [true, true, true, true, false], "{context}");
+}
+
+#[test]
+fn init_project_gets_the_persons_word_for_new_and_fills_the_record() {
+    let new = "archhook new . --blueprint layered --package com.acme.shop";
+    let project = Scratch::with(&[]);
+    project.archhook(&["export", "."]).succeeds();
+    let steps = [agent("project-initializer", "INITIALIZER: a shop"), say("Nobody approved.")];
+    let outcome =
+        Session::new(&project.root).turn("/init-project a shop", steps).subagent("INITIALIZER", [bash(new)]).run();
+    assert!(outcome.calls[1].refused().contains("only a person may approve"));
+
+    project.sh(new).succeeds();
+    let fill = [bash("archhook audit genesis . $CLAUDE_CODE_SESSION_ID"), say("Done.")];
+    let outcome = Session::new(&project.root).turn("/init-project a shop", fill).run();
+    assert_eq!(outcome.stop_feedback(MAIN), [""; 0]);
+    assert!(project.read(".claude/audit-usage/GENESIS.md").contains(" billable ("), "{:?}", outcome.calls);
 }

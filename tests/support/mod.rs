@@ -7,6 +7,7 @@ pub mod breakage;
 mod host;
 pub mod nerviz;
 mod scratch;
+pub mod workflow;
 
 pub use answer::{Answer, Run};
 pub use host::Host;

@@ -14,7 +14,7 @@ use crate::shell::{Effects, ForcePush};
 use crate::workspace::{POLICY_FILE, branches, env, path};
 
 /// The commands of ours that write guard files.
-const LOOSENING_COMMANDS: &[&str] = &["init", "uninstall", "baseline", "boundary-map", "export", "pause"];
+const LOOSENING_COMMANDS: &[&str] = &["init", "uninstall", "baseline", "boundary-map", "export", "new", "pause"];
 const HARMLESS_FLAGS: &[&str] = &["--dry-run", "--help", "-h"];
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {

@@ -23,6 +23,9 @@ pub fn check_member(sheet: &mut Sheet<'_>, instruction: &Instruction<'_>) {
     }
     let (name, noun) = (instruction.name, instruction.piece.noun());
     let Some(member) = classes.member(name) else {
+        if classes.allow_unclassed {
+            return;
+        }
         let known: Vec<_> = classes.classes.iter().map(|(class, _)| class).collect();
         let message = format!(
             "the {noun} `{name}` is in no class, so it has no territory: add it to one of {} under {noun}_classes in \

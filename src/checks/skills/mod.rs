@@ -1,4 +1,4 @@
-//! Whether a skill may be called.
+//! Whether a skill may be called, or an agent started.
 
 use std::path::PathBuf;
 
@@ -11,11 +11,25 @@ use crate::workspace::{Root, glob, text};
 const SKILLS_DIR: &str = ".claude/skills";
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    if let Action::CallSkill { name, phase } = scene.action
-        && let Some(refusal) = refusal(name, phase, &scene.home.root, scene.home.policy_in_force())
-    {
-        verdict.refuse(refusal);
-    }
+    let policy = scene.home.policy_in_force();
+    let refusal = match scene.action {
+        Action::CallSkill { name, phase } => refusal(name, phase, &scene.home.root, policy),
+        Action::StartAgent { name, phase } => agent_refusal(name, phase, policy),
+        _ => None,
+    };
+    refusal.into_iter().for_each(|refusal| verdict.refuse(refusal));
+}
+
+/// A classed agent is judged by its own territory, so starting one would be a way out of the design run's.
+fn agent_refusal(name: &str, phase: &Phase, policy: &Policy) -> Option<Refusal> {
+    let design = phase.design_run.as_ref()?;
+    let agent = policy.agent_classes.member(name).filter(|agent| agent.class.blocked_during_design)?;
+    let reason = format!(
+        "guard: the {} agent (class {}) cannot start in the design run that /{design} began: a design run writes \
+         documents only.\nFinish the spec and end your turn: the person starts the build. Retrying will not help.",
+        agent.name, agent.class_name
+    );
+    Some(Refusal::about([Subject::new("design-run").naming(name)], reason))
 }
 
 /// The folder name of the skill that the client calls `name`, which may be the alias in its frontmatter.

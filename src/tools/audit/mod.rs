@@ -27,6 +27,9 @@ use crate::project::{Loaded, Project};
 use crate::report::{Finding, Position};
 use crate::workspace::{AUDIT_DIR, POLICY_FILE, Root, store, text};
 
+/// The trail's `.gitattributes`. Git keeps no empty folder, and two branches that each add rows should merge.
+pub const ATTRIBUTES: &str = "*.jsonl merge=union\n";
+
 /// The folder of a trail that is switched on.
 pub struct Trail {
     dir: PathBuf,
@@ -69,10 +72,9 @@ impl Trail {
     /// Switches the trail on, and returns its folder.
     pub fn enable(root: &Root) -> io::Result<PathBuf> {
         let dir = folder(root);
-        // Git keeps no empty folder, and two branches that each add rows should merge.
         let attributes = dir.join(".gitattributes");
         if !attributes.exists() {
-            store::write(&attributes, b"*.jsonl merge=union\n")?;
+            store::write(&attributes, ATTRIBUTES.as_bytes())?;
         }
         Ok(dir)
     }

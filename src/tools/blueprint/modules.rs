@@ -61,7 +61,7 @@ fn separates(rule: &Forbidden, from: &Module, to: &Module) -> bool {
 }
 
 /// The outermost packages of a module, below the base package.
-fn packages<'a>(blueprint: &'a Blueprint, module: &'a Module) -> Vec<&'a str> {
+pub fn packages<'a>(blueprint: &'a Blueprint, module: &'a Module) -> Vec<&'a str> {
     if let Some(package) = &module.package {
         return vec![package];
     }

@@ -87,3 +87,8 @@ fn is_package_name(name: &str) -> bool {
 pub fn origin(text: &str) -> Option<&str> {
     text.lines().next()?.strip_prefix(HEADING)
 }
+
+/// The base package for which a blueprint's rules file `text` was made.
+pub fn package_of(text: &str) -> Option<&str> {
+    origin(text).and(text.lines().find_map(|line| line.strip_prefix("# package:"))).map(str::trim)
+}

@@ -1,7 +1,5 @@
 //! The build, and the machine that it would run on. Nothing here starts a JVM.
 
-use std::path::PathBuf;
-
 use super::Line;
 use super::label::{BUILD, HEAD, JAVA, PLATFORM, ROOT, SHADOWING, THREADS};
 use crate::build;
@@ -9,7 +7,7 @@ use crate::policy::{Policy, Version};
 use crate::project::Project;
 use crate::source::spring::{self, Property};
 use crate::tools::kit;
-use crate::workspace::{POLICY_FILE, Root, env, files, git, path, text};
+use crate::workspace::{POLICY_FILE, Root, env, files, git, text};
 
 const FIRST_WITH_VIRTUAL_THREADS: u32 = 21;
 const VIRTUAL: &str = "spring.threads.virtual.enabled";
@@ -22,7 +20,8 @@ pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
     let mut lines =
         vec![build_tool(project), head(root), java(project), Line::note(&ROOT, root.dir.display().to_string())];
     lines.extend(shadowing(root));
-    lines.extend(platform(project, policy.doctor.platform.min_line.as_deref().or(has_guides.then_some("4.0"))));
+    let of_guides = has_guides.then(|| policy.export.min_spring_boot.map_or("4.0".into(), |floor| floor.to_string()));
+    lines.extend(platform(project, policy.doctor.platform.min_line.as_deref().or(of_guides.as_deref())));
     lines.extend(virtual_threads(project, has_guides));
     lines
 }
@@ -57,8 +56,7 @@ fn head(root: &Root) -> Line {
 }
 
 fn java(project: &Project) -> Line {
-    let on_path = || Some(path::resolve(&which::which("java").ok()?).parent()?.parent()?.to_owned());
-    let Some(home) = env::var("JAVA_HOME").map(PathBuf::from).or_else(on_path) else {
+    let Some(home) = build::jdk_home() else {
         return Line::note(&JAVA, "none found; only the tests at Stop need one");
     };
     let Some((has, needs)) = build::jdk_shortfall(project, &home) else {

@@ -97,7 +97,7 @@ fn is_business_code(project: &Project, file: &str) -> bool {
 fn blueprint_drift(project: &Project, policy: &Policy, rules: &Rules) -> Option<Line> {
     let text = text::read(&project.root.guard_file(RULES_FILE)).ok()??;
     let id = blueprint::origin(&text)?;
-    let package = text.lines().find_map(|line| line.strip_prefix("# package:"))?.trim();
+    let package = blueprint::package_of(&text)?;
     let derived =
         blueprint::find(&project.root, id).and_then(|found| blueprint::rules(&found, package, &policy.boundary_map));
     let derived = match derived {

@@ -29,14 +29,13 @@ fn instruction_files(project: &Project) -> Vec<Line> {
         Err(cause) => return vec![Line::unchecked(&SCHEMA, cause)],
     };
     // The gate is about enforcement, and the Hooks line has archhook's own hooks.
-    let softened = scan.findings.into_iter().map(|finding| {
-        if schema::costs_one_piece(&finding) {
-            Finding { position: finding.position, ..SCHEMA.warning(&finding.path, finding.message) }
-        } else {
-            finding
-        }
-    });
-    let (of_mcp, others) = softened.partition::<Vec<_>, _>(|finding| finding.path.ends_with(MCP_FILE));
+    let is_inherited = kit::inherited::excuser(&project.root);
+    let soften = |it: Finding| {
+        let is_mild = schema::costs_one_piece(&it) || is_inherited(&it);
+        if is_mild { Finding { position: it.position, ..SCHEMA.warning(&it.path, it.message) } } else { it }
+    };
+    let findings = scan.findings.into_iter().map(soften);
+    let (of_mcp, others) = findings.partition::<Vec<_>, _>(|finding| finding.path.ends_with(MCP_FILE));
     let has_mcp = !of_mcp.is_empty() || project.root.dir.join(MCP_FILE).exists();
     let schema = Line::of(&SCHEMA, others, format!("{} valid", words::count(scan.files, "file")));
     [schema].into_iter().chain(has_mcp.then(|| Line::of(&MCP, of_mcp, format!("{MCP_FILE} valid")))).collect()
@@ -74,7 +73,8 @@ fn provenance(project: &Project) -> Option<Line> {
         .iter()
         .map(|file| PROVENANCE.error(file, "Edited since the export. A new export keeps it as it is."));
     let missing = stamp.missing.iter().map(|file| PROVENANCE.error(file, "Exported, and now missing."));
-    let text = format!("{} as exported for {}", words::count(stamp.files, "file"), stamp.blueprint);
+    let basis = if stamp.blueprint.is_empty() { "the project's own rules" } else { &stamp.blueprint };
+    let text = format!("{} as exported for {basis}", words::count(stamp.files, "file"));
     Some(Line::of(&PROVENANCE, edited.chain(missing).collect(), text))
 }
 

@@ -8,6 +8,7 @@ mod infer;
 mod kinds;
 mod layers;
 mod layout;
+mod outline;
 mod render;
 mod tree;
 mod view;
@@ -16,6 +17,8 @@ use anyhow::{Result, anyhow, bail};
 
 use self::code::Code;
 use self::dependencies::Dependencies;
+pub use self::infer::architecture_tests;
+pub use self::outline::{Outline, outline};
 use self::tree::Tree;
 use self::view::View;
 use crate::build;
@@ -73,7 +76,7 @@ pub fn baseline(project: &Project, rules: &str) -> Result<Baseline> {
     Ok(scan::compare(root, &Baseline::default(), &offenders).accepting_all())
 }
 
-fn parse(rules: &str) -> Result<Rules> {
+pub fn parse(rules: &str) -> Result<Rules> {
     Rules::parse(rules).map_err(|faults| anyhow!("{}", words::lines(&faults, 10)))
 }
 

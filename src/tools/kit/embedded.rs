@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
-use crate::policy::Policy;
+use crate::policy::{Policy, Version};
 
 /// The classes that an export ships, and the manifest of all else.
 pub const POLICY: &str = include_str!("../../../.claude/schemas/extensions.json");
@@ -20,6 +20,11 @@ pub static FOLDERS: [(&str, Dir<'_>); 4] = [
 
 pub fn policy() -> Result<Policy> {
     serde_json::from_str(POLICY).context("the kit's own policy cannot be read")
+}
+
+/// The oldest Spring Boot that the guides are written for.
+pub fn spring_boot_floor() -> Result<Version> {
+    policy()?.export.min_spring_boot.context("the kit states no Spring Boot floor")
 }
 
 /// With LF, however the sources were checked out.

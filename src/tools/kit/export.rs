@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::architecture::{self, Architecture, Inputs};
+use super::classes::{self, Additions, Occasion};
 use super::stamp::{self, STAMP_FILE, Stamp};
-use super::{classes, embedded, layout, target};
+use super::{clashes, embedded, inherited, layout, target};
 use crate::claude::registration::{self, Registration};
 use crate::policy::{Policy, Version};
 use crate::project::Project;
 use crate::report::words;
-use crate::tools::blueprint::{self, Blueprint};
+use crate::tools::graph::Progress;
 use crate::tools::setup::{self, Plan};
 use crate::workspace::{LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, RULES_FILE, Root, SETTINGS_FILE, glob, text};
 
+#[derive(Default)]
 pub struct Request {
-    pub blueprint: String,
+    /// Without one, the project's own rules are kept, or inferred.
+    pub blueprint: Option<String>,
     pub package: Option<String>,
     /// These two are only written into the stamp.
     pub label: Option<String>,
@@ -26,6 +30,7 @@ pub struct Export {
     pub plan: Plan,
     /// The files that differ from the kit's and stay, each with the reason.
     pub kept: Vec<(String, &'static str)>,
+    pub notes: Vec<String>,
     pub warnings: Vec<String>,
     /// The files that are the kit's for the first time.
     arriving: Vec<String>,
@@ -37,7 +42,7 @@ pub struct Export {
 type Files = BTreeMap<String, String>;
 
 /// Reads the project and writes nothing. `source` is the project whose own blueprints count.
-pub fn prepare(root: &Root, source: &Root, request: &Request) -> Result<Export> {
+pub fn prepare(root: &Root, source: &Root, request: &Request, progress: Progress<'_>) -> Result<Export> {
     target::check_folder(root)?;
     let project = Project::new(root.clone());
     let policy = project.policy().map_err(|faults| anyhow!("repair this first: {}", words::lines(faults, 3)))?;
@@ -46,60 +51,63 @@ pub fn prepare(root: &Root, source: &Root, request: &Request) -> Result<Export> 
     }
     let previous = Stamp::read(root)?;
     target::check_not_nerviz(root, previous.as_ref())?;
-    let kit = embedded::policy()?.export;
-    let floor = policy.export.min_spring_boot.or(kit.min_spring_boot).context("the kit states no Spring Boot floor")?;
+    let floor = policy.export.min_spring_boot.map_or_else(embedded::spring_boot_floor, Ok)?;
     let mut warnings: Vec<String> = target::check_spring_boot(&project, floor)?.into_iter().collect();
 
-    let blueprint = blueprint::find(source, &request.blueprint)?;
-    let known = request.package.clone().or_else(|| previous.as_ref()?.package.clone());
-    let package = known.map_or_else(|| target::base_package(root), |known| Ok(Some(known)))?;
-    let base = package.as_deref().unwrap_or(target::ASSUMED_PACKAGE);
-    if package.is_none() {
-        warnings.push(format!(
-            "There is no source yet, so the rules assume the package {base}. For another, export again with --package."
-        ));
-    }
-    let rules = blueprint::rules(&blueprint, base, &policy.boundary_map)?;
-    warnings.extend(rules.warnings);
+    let local = text::read(&root.dir.join(LOCAL_SETTINGS_FILE))?.unwrap_or_default();
+    let is_local = registration::unregister(&local).is_ok_and(|without| without != local);
+    let previous = previous.as_ref();
+    let architecture =
+        architecture::choose(&Inputs { project: &project, source, request, previous, is_local, progress })?;
 
-    let mut files = guides(&kit.ships, &blueprint, base)?;
+    let mut files = guides(&architecture)?;
     files.retain(|file, _| !glob::list_covers(&policy.export.skip, file));
-    let own_blueprint = format!(".claude/blueprints/{0}/{0}.yaml", blueprint.id);
-    if source.dir != root.dir {
-        files.extend(text::read(&source.dir.join(&own_blueprint))?.map(|text| (own_blueprint.clone(), text)));
+    let rivals: Files = files.keys().filter_map(|it| Some((it.clone(), clashes::rival(root, previous, it)?))).collect();
+    files.retain(|file, _| !rivals.contains_key(file));
+    warnings
+        .extend(rivals.iter().map(|(file, own)| format!("Left out {file}, since the project's {own} has that name.")));
+    let own_blueprint = architecture.blueprint.as_ref().map(|id| format!(".claude/blueprints/{id}/{id}.yaml"));
+    if let Some(file) = own_blueprint.as_ref().filter(|_| source.dir != root.dir) {
+        files.extend(text::read(&source.dir.join(file))?.map(|text| (file.clone(), text)));
     }
-    files.insert(RULES_FILE.into(), rules.text);
-    files.insert(POLICY_FILE.into(), classes::new_policy(&setup::editor_schema_reference(root))?);
 
-    let stamp = new_stamp(request, package)?;
-    let mut export =
-        Export { plan: Plan::new(root), kept: Vec::new(), warnings, arriving: Vec::new(), retired: Vec::new(), stamp };
-    let exported = previous.as_ref().map(|stamp| stamp.files.clone()).unwrap_or_default();
+    let stamp = Stamp { inherited: inherited::find(&project, previous)?, ..new_stamp(request, &architecture)? };
+    let Architecture { plan, rules, tests, notes, warnings: more, .. } = architecture;
+    files.extend(rules.map(|text| (RULES_FILE.into(), text)));
+    warnings.extend(more);
+    let (kept, arriving, retired) = Default::default();
+    let mut export = Export { plan, kept, notes, warnings, arriving, retired, stamp };
+    let exported = previous.map(|stamp| stamp.files.clone()).unwrap_or_default();
     for (file, content) in &files {
         export.offer(file, content, exported.get(file))?;
     }
-    for (file, digest) in exported.iter().filter(|(file, _)| !files.contains_key(*file) && **file != own_blueprint) {
+    let stays =
+        |file: &String| [RULES_FILE, POLICY_FILE].contains(&file.as_str()) || Some(file) == own_blueprint.as_ref();
+    for (file, digest) in exported.iter().filter(|(file, _)| !files.contains_key(*file) && !stays(file)) {
         export.retire(file, digest)?;
     }
-    export.join_policy(policy, previous.is_none())?;
+    export.settle_policy(policy, &tests, previous)?;
     export.add_companions()?;
     export.plan.set(STAMP_FILE, Some(serde_json::to_string_pretty(&export.stamp)? + "\n"))?;
-    // Last: an open session reloads the settings at once, and must find the rest in place.
-    export.register()?;
+    // After `init --local`, a second registration would run every check twice.
+    if !is_local {
+        // Last: an open session reloads the settings at once, and must find the rest in place.
+        export.register()?;
+    }
     Ok(export)
 }
 
-fn guides(manifest: &[String], blueprint: &Blueprint, base: &str) -> Result<Files> {
-    let mut files = Files::from([(layout::PAGE.into(), layout::page(blueprint, base))]);
-    for file in manifest {
-        let text = embedded::guide(file)?;
+fn guides(architecture: &Architecture) -> Result<Files> {
+    let mut files = Files::from([(layout::PAGE.into(), architecture.page.clone())]);
+    for file in embedded::policy()?.export.ships {
+        let text = embedded::guide(&file)?;
         let is_rule = file.starts_with(".claude/rules/");
-        files.insert(file.clone(), if is_rule { layout::with_paths_of(blueprint, &text) } else { text });
+        files.insert(file, if is_rule { layout::with_paths_of(&architecture.places, &text) } else { text });
     }
     Ok(files)
 }
 
-fn new_stamp(request: &Request, package: Option<String>) -> Result<Stamp> {
+fn new_stamp(request: &Request, architecture: &Architecture) -> Result<Stamp> {
     let is_commit = |text: &str| (7..=40).contains(&text.len()) && text.chars().all(|digit| digit.is_ascii_hexdigit());
     if let Some(commit) = request.commit.as_deref().filter(|commit| !is_commit(commit)) {
         bail!("--commit takes 7 to 40 hexadecimal digits, not `{commit}`");
@@ -109,10 +117,10 @@ fn new_stamp(request: &Request, package: Option<String>) -> Result<Stamp> {
         source: format!("archhook {}", Version::current()),
         r#ref: request.label.clone().unwrap_or_else(|| format!("v{}", Version::current())),
         commit: request.commit.clone().unwrap_or_else(|| "unknown".into()),
-        blueprint: request.blueprint.clone(),
-        package,
+        blueprint: architecture.blueprint.clone().unwrap_or_default(),
+        package: architecture.package.clone(),
         manifest_digest: stamp::digest(embedded::POLICY),
-        files: BTreeMap::new(),
+        ..Stamp::default()
     })
 }
 
@@ -160,13 +168,26 @@ impl Export {
     }
 
     /// A guide without a class could write anywhere, so even a policy that is kept gains theirs.
-    fn join_policy(&mut self, policy: &Policy, first: bool) -> Result<()> {
-        if self.kept.iter().all(|(file, _)| file != POLICY_FILE) {
-            return Ok(());
+    fn settle_policy(&mut self, own: &Policy, architecture_tests: &[String], previous: Option<&Stamp>) -> Result<()> {
+        // One that `init` has just written to is the project's own.
+        if !self.plan.changes(POLICY_FILE) {
+            let files = self.stamp.files.keys().map(String::as_str).collect();
+            let schema = setup::editor_schema_reference(&self.plan.root);
+            let new =
+                classes::new_policy(&schema, &Additions { files, architecture_tests, occasion: Occasion::First })?;
+            self.offer(POLICY_FILE, &new, previous.and_then(|stamp| stamp.files.get(POLICY_FILE)))?;
+            if self.kept.iter().all(|(file, _)| file != POLICY_FILE) {
+                return Ok(());
+            }
         }
+        let occasion = match previous {
+            None => Occasion::First,
+            Some(stamp) if stamp.manifest_digest != self.stamp.manifest_digest => Occasion::Upgrade,
+            Some(_) => Occasion::Again,
+        };
         let text = self.plan.read(POLICY_FILE)?.unwrap_or_default();
-        let arriving: Vec<&str> = self.arriving.iter().map(String::as_str).collect();
-        let joined = classes::add_to(&text, policy, &arriving, first);
+        let files = self.arriving.iter().map(String::as_str).collect();
+        let joined = classes::add_to(&text, own, &Additions { files, architecture_tests, occasion });
         let joined = joined.with_context(|| format!("{POLICY_FILE} cannot be edited"))?;
         if joined != text {
             self.kept.retain(|(file, _)| file != POLICY_FILE);
@@ -180,23 +201,23 @@ impl Export {
         if ["CLAUDE.md", ".claude/CLAUDE.md"].iter().all(|file| dir.join(file).symlink_metadata().is_err()) {
             self.plan.set("CLAUDE.md", Some(embedded::CLAUDE_MD.replace("\r\n", "\n")))?;
         }
-        let mut ignored = self.plan.read(".gitignore")?.unwrap_or_default();
-        let newline = if ignored.contains("\r\n") { "\r\n" } else { "\n" };
-        for file in [LOCAL_SETTINGS_FILE, LOCAL_FILE] {
-            if !ignored.lines().any(|line| line.trim_end().ends_with(file)) {
-                let gap = if ignored.is_empty() || ignored.ends_with('\n') { "" } else { newline };
-                ignored += &format!("{gap}{file}{newline}");
+        self.add_lines(".gitignore", &[LOCAL_SETTINGS_FILE, LOCAL_FILE])
+    }
+
+    /// Those of `lines` that the list in `file` lacks.
+    pub fn add_lines(&mut self, file: &str, lines: &[&str]) -> Result<()> {
+        let mut list = self.plan.read(file)?.unwrap_or_default();
+        let newline = if list.contains("\r\n") { "\r\n" } else { "\n" };
+        for wanted in lines {
+            if !list.lines().any(|line| line.trim_end().trim_start_matches("**").trim_start_matches('/') == *wanted) {
+                let gap = if list.is_empty() || list.ends_with('\n') { "" } else { newline };
+                list += &format!("{gap}{wanted}{newline}");
             }
         }
-        self.plan.set(".gitignore", Some(ignored))
+        self.plan.set(file, Some(list))
     }
 
     fn register(&mut self) -> Result<()> {
-        // After `init --local`, a second registration would run every check twice.
-        let local = self.plan.read(LOCAL_SETTINGS_FILE)?.unwrap_or_default();
-        if registration::unregister(&local).is_ok_and(|without| without != local) {
-            return Ok(());
-        }
         let settings = self.plan.read(SETTINGS_FILE)?.unwrap_or_default();
         let registered = registration::register(
             &settings,

@@ -4,11 +4,21 @@ use crate::tools::blueprint::{Blueprint, Layout};
 
 pub const PAGE: &str = ".claude/rules/architecture.md";
 
-/// Each role or module with its package, below the base package. A wildcard is no place to put code.
-fn places(blueprint: &Blueprint) -> impl Iterator<Item = (&str, &str)> {
+/// How the `paths` of the rules end.
+const SOURCES: &str = "/**/*.{java,kt}";
+
+pub struct Place {
+    pub role: String,
+    /// Below the base package.
+    pub package: String,
+}
+
+/// Each role or module with its package. A wildcard is no place to put code.
+pub fn places(blueprint: &Blueprint) -> Vec<Place> {
     let roles = blueprint.packages.map.iter().map(|(role, package)| (role, package.as_str()));
     let modules = blueprint.modules.iter().filter_map(|module| Some((module.id.as_str(), module.package.as_deref()?)));
-    roles.chain(modules).filter(|(_, package)| !package.contains('*'))
+    let places = roles.chain(modules).filter(|(_, package)| !package.contains('*'));
+    places.map(|(role, package)| Place { role: role.into(), package: package.into() }).collect()
 }
 
 pub fn page(blueprint: &Blueprint, base: &str) -> String {
@@ -20,8 +30,8 @@ pub fn page(blueprint: &Blueprint, base: &str) -> String {
     if blueprint.build.layout == Layout::MultiModule {
         page += &module_table(blueprint);
     }
-    let mut packages: Vec<(&str, &str)> = Vec::new();
-    for (role, package) in places(blueprint) {
+    let mut packages: Vec<(String, String)> = Vec::new();
+    for Place { role, package } in places(blueprint) {
         if packages.iter().all(|(_, listed)| *listed != package) {
             packages.push((role, package));
         }
@@ -60,18 +70,17 @@ fn module_table(blueprint: &Blueprint) -> String {
     table
 }
 
-/// A rule loads for a folder such as `**/persistence/**`. Where the blueprint gives that role a package of
+/// A rule loads for a folder such as `**/persistence/**`. Where the project gives that role a package of
 /// another name, the rule loads for that one too.
-pub fn with_paths_of(blueprint: &Blueprint, rule: &str) -> String {
+pub fn with_paths_of(places: &[Place], rule: &str) -> String {
     let mut fitted = String::new();
     for line in rule.split_inclusive('\n') {
         fitted += line;
-        let Some(word) = line.strip_prefix("  - \"**/").and_then(|rest| rest.strip_suffix("/**/*.java\"\n")) else {
-            continue;
-        };
+        let folder = line.strip_prefix("  - \"**/").and_then(|rest| rest.strip_suffix("\"\n")?.strip_suffix(SOURCES));
+        let Some(word) = folder else { continue };
         let has_word = |name: &str| name.split(['.', '-']).any(|segment| segment == word);
-        for (_, package) in places(blueprint).filter(|(role, package)| has_word(role) && !has_word(package)) {
-            let item = list_item(&format!("**/{}/**/*.java", package.replace("{module}", "*").replace('.', "/")));
+        for Place { package, .. } in places.iter().filter(|it| has_word(&it.role) && !has_word(&it.package)) {
+            let item = list_item(&format!("**/{}{SOURCES}", package.replace("{module}", "*").replace('.', "/")));
             if !rule.contains(&item) && !fitted.contains(&item) {
                 fitted += &item;
             }
@@ -97,6 +106,6 @@ fn plain(text: &str) -> String {
     plain
 }
 
-fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     if text.contains(['`', '|', '\n', '\r']) { plain(text) } else { format!("`{text}`") }
 }

@@ -19,6 +19,7 @@ pub(super) struct Stamp {
     pub source: String,
     pub r#ref: String,
     pub commit: String,
+    /// Empty where the guides describe the project's own rules.
     pub blueprint: String,
     /// Left out while it is only assumed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,6 +27,9 @@ pub(super) struct Stamp {
     pub manifest_digest: String,
     /// The digest of each file as it was exported.
     pub files: BTreeMap<String, String>,
+    /// The digest of each of the project's own skills and agents that had an error before the first export.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub inherited: BTreeMap<String, String>,
 }
 
 /// How the exported files compare with the stamp.
@@ -50,7 +54,7 @@ impl Stamp {
         // An export removes files that the stamp lists.
         let leaves =
             |file: &&String| file.contains(['\\', ':']) || file.split('/').any(|part| matches!(part, "" | ".."));
-        if let Some(file) = stamp.files.keys().find(leaves) {
+        if let Some(file) = stamp.files.keys().chain(stamp.inherited.keys()).find(leaves) {
             bail!("{file:?} is not a path inside the project");
         }
         Ok(stamp)

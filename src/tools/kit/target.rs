@@ -40,7 +40,9 @@ pub fn check_spring_boot(project: &Project, floor: Version) -> Result<Option<Str
     match stated.as_deref().and_then(|stated| Some((stated, release(stated)?))) {
         Some((stated, version)) if version < floor => bail!(
             "the guides are written for Spring Boot {floor} or later, and this project has {stated}. \
-             `archhook init` sets up the checks alone, on any version"
+             To take them all the same, set export.min_spring_boot in {POLICY_FILE}:\n  \
+             {{\"export\": {{\"min_spring_boot\": \"{version}\"}}}}\n\
+             `archhook init` sets up the checks alone, on any version."
         ),
         Some(_) => Ok(None),
         None => Ok(build::describe(project).map(|_| {
@@ -50,16 +52,20 @@ pub fn check_spring_boot(project: &Project, floor: Version) -> Result<Option<Str
 }
 
 /// The numbers of `4.0.0-M3` or `2.1.6.RELEASE`.
-fn release(stated: &str) -> Option<Version> {
+pub fn release(stated: &str) -> Option<Version> {
     let numbers = stated.split(['.', '-']).take_while(|part| part.parse::<u32>().is_ok()).take(3);
     Version::try_from(numbers.collect::<Vec<_>>().join(".")).ok()
 }
 
 /// `None` while there is no source file to tell it from.
 pub fn base_package(root: &Root) -> Result<Option<String>> {
-    let is_source = |file: &str| file.rsplit_once('.').is_some_and(|(_, ending)| matches!(ending, "java" | "kt"));
-    if !root.dir.exists() || files::list(root, "", |file| is_source(file) && !file.starts_with('.'))?.is_empty() {
+    if !has_sources(root)? {
         return Ok(None);
     }
     setup::base_package(root).map(Some)
+}
+
+pub fn has_sources(root: &Root) -> Result<bool> {
+    let is_source = |file: &str| file.rsplit_once('.').is_some_and(|(_, ending)| matches!(ending, "java" | "kt"));
+    Ok(root.dir.exists() && !files::list(root, "", |file| is_source(file) && !file.starts_with('.'))?.is_empty())
 }

@@ -28,7 +28,6 @@ pub fn add(setup: &mut Setup, project: &Project) {
     if root.checkout.is_some() && is_ignored().is_ok_and(|done| done.status.success()) {
         setup.warnings.push(format!("Git ignores {SETTINGS_FILE}, so your teammates will not get the hooks."));
     }
-    setup.notes.extend(territories(project));
 }
 
 /// Said once, when the policy is new.
@@ -75,7 +74,7 @@ fn settings_in_the_way(setup: &mut Setup) {
 }
 
 /// An example with the project's own names, if it has skills or agents and no class for them.
-fn territories(project: &Project) -> Option<String> {
+pub fn territories(project: &Project) -> Option<String> {
     let policy = project.policy().ok()?;
     let mut blocks = Vec::new();
     if let Some(skill) = first_skill(&project.root).filter(|_| policy.skill_classes.classes.is_empty()) {

@@ -30,6 +30,8 @@ pub struct Options {
     /// Registers this binary's own path, for one person.
     pub local: bool,
     pub fail_closed: bool,
+    /// An export is about to write classes, so none are suggested.
+    pub brings_classes: bool,
 }
 
 /// What `init` is about to do, and what it has to say.
@@ -130,6 +132,7 @@ fn for_project(root: &Root, options: &Options, progress: Option<Progress<'_>>) -
     // The settings come last: an open session reloads them at once, and must find the rules in place.
     setup.register(options)?;
     advice::add(&mut setup, &project);
+    setup.notes.extend(advice::territories(&project).filter(|_| !options.brings_classes));
     Ok(setup)
 }
 

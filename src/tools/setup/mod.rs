@@ -16,4 +16,5 @@ pub use editor::{reference as editor_schema_reference, refresh_editor_schema};
 pub use init::{Options, Setup, prepare, project_root};
 pub use package::base_package;
 pub use plan::Plan;
+pub use rules::blueprint_not_applied;
 pub use uninstall::uninstall;

@@ -60,6 +60,10 @@ impl Plan {
         self.rewrites.extend(inner.rewrites.into_iter().map(from_here));
     }
 
+    pub fn changes(&self, file: &str) -> bool {
+        self.rewrites.iter().any(|rewrite| rewrite.file == file)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rewrites.is_empty()
     }

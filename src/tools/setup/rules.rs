@@ -31,10 +31,7 @@ pub fn choose(
             Some(generated.text + &existing.as_ref().map(|comments| format!("\n{comments}")).unwrap_or_default())
         }
         Some(blueprint) if existing.as_deref().and_then(blueprint::origin) != Some(&blueprint.id) => {
-            setup.warnings.push(format!(
-                "The project has rules, so the blueprint was not applied. To replace them: archhook boundary-map . --blueprint {}",
-                blueprint.id
-            ));
+            setup.warnings.push(blueprint_not_applied(&blueprint.id));
             None
         }
         _ => None,
@@ -69,6 +66,12 @@ pub fn choose(
         setup.notes.push("Accepted 0 violations, as no file breaks a rule.".to_owned());
     }
     Ok(())
+}
+
+pub fn blueprint_not_applied(id: &str) -> String {
+    format!(
+        "The project has rules, so the blueprint was not applied. To replace them: archhook boundary-map . --blueprint {id}"
+    )
 }
 
 /// False for a project that has little more than its application class.

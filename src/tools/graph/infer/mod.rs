@@ -9,6 +9,7 @@ mod stated;
 
 use self::evidence::Standing;
 use self::stated::Stated;
+pub use self::stated::architecture_tests;
 use super::code::Code;
 use super::layers::Layer;
 use crate::report::words;

@@ -13,6 +13,8 @@ use crate::tools::graph::code::Code;
 use crate::tools::graph::layers::Library;
 use crate::workspace::{Root, text};
 
+const MODULITH: &str = "org.springframework.modulith";
+
 static WORDS: LazyLock<Words> =
     LazyLock::new(|| serde_json::from_str(include_str!("stated.json")).expect("stated.json is read by the tests"));
 
@@ -31,26 +33,46 @@ pub struct Stated<'a> {
     modules: Vec<Declared>,
 }
 
+/// What the text of a test mentions.
+struct Test<'a> {
+    file: &'a str,
+    uses_library: bool,
+    is_about_dependencies: bool,
+    uses_modulith: bool,
+    verifies_modules: bool,
+}
+
+fn tests<'a>(root: &Root, files: &'a [String]) -> Vec<Test<'a>> {
+    let read = |file: &'a String| {
+        let test = scan::read(root, file, |text| {
+            let holds = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+            let holds_any = |words: &[String]| words.iter().any(|word| holds(word));
+            let (uses_library, uses_modulith) = (holds_any(&WORDS.test_libraries), holds(MODULITH));
+            let is_about_dependencies = uses_library && holds_any(&WORDS.about_dependencies);
+            let verifies_modules = uses_modulith && holds("ApplicationModules") && holds(".verify()");
+            Ok(Test { file, uses_library, is_about_dependencies, uses_modulith, verifies_modules })
+        });
+        test.ok()?
+    };
+    let is_test = |file: &&String| source::is_source(file) && !has_production_package(file);
+    files.par_iter().filter(is_test).filter_map(read).collect()
+}
+
+/// The tests among `files` that state rules, by what they hold.
+pub fn architecture_tests(root: &Root, files: &[String]) -> Vec<String> {
+    let stating = tests(root, files).into_iter().filter(|test| test.uses_library || test.verifies_modules);
+    stating.map(|test| test.file.to_owned()).collect()
+}
+
 impl<'a> Stated<'a> {
     pub fn read(root: &'a Root, files: &'a [String], code: &Code) -> Self {
-        const MODULITH: &str = "org.springframework.modulith";
-        let project = Project::new(root.clone());
-        let read_test = |file: &'a String| {
-            let signs = scan::read(root, file, |text| {
-                let holds = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-                let holds_any = |words: &[String]| words.iter().any(|word| holds(word));
-                Ok((holds_any(&WORDS.test_libraries) && holds_any(&WORDS.about_dependencies), holds(MODULITH)))
-            });
-            signs.ok()?.map(|(has_rules, has_modulith)| (has_rules.then_some(file.as_str()), has_modulith))
-        };
-        let is_test = |file: &&String| source::is_source(file) && !has_production_package(file);
-        let tests: Vec<_> = files.par_iter().filter(is_test).filter_map(read_test).collect();
+        let (project, tests) = (Project::new(root.clone()), tests(root, files));
         Self {
             root,
-            uses_modulith: tests.iter().any(|(_, has_modulith)| *has_modulith)
+            uses_modulith: tests.iter().any(|test| test.uses_modulith)
                 || code.refers_to(MODULITH)
                 || build::declares_dependency(&project, "spring-modulith"),
-            architecture_test: tests.iter().find_map(|(with_rules, _)| *with_rules),
+            architecture_test: tests.iter().find(|test| test.is_about_dependencies).map(|test| test.file),
             modules: build::declared_modules(&project),
         }
     }

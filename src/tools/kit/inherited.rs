@@ -1,0 +1,41 @@
+//! The skills and agents that were faulty before the kit came. Until someone edits one, it does not fail the gate.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::stamp::{self, Stamp};
+use crate::checks::schema;
+use crate::project::Project;
+use crate::report::Finding;
+use crate::workspace::Root;
+
+const FOLDERS: [&str; 4] = [".claude/skills/", ".claude/agents/", ".claude/commands/", ".claude/rules/"];
+
+/// Each such file with its digest. Only the first export adds any.
+pub(super) fn find(project: &Project, previous: Option<&Stamp>) -> Result<BTreeMap<String, String>> {
+    let root = &project.root;
+    if let Some(previous) = previous {
+        return Ok(unchanged(root, previous));
+    }
+    let findings = if root.dir.exists() { schema::scan(project, &[String::new()])?.findings } else { Vec::new() };
+    let faulty = findings.into_iter().filter(can_wait).map(|finding| finding.path);
+    Ok(faulty.filter_map(|file| stamp::digest_on_disk(root, &file).ok()?.map(|digest| (file, digest))).collect())
+}
+
+/// Tells the errors that are in such a file.
+pub fn excuser(root: &Root) -> impl Fn(&Finding) -> bool + use<> {
+    let files = Stamp::read(root).ok().flatten().map(|stamp| unchanged(root, &stamp)).unwrap_or_default();
+    move |finding| can_wait(finding) && files.contains_key(&finding.path)
+}
+
+fn unchanged(root: &Root, stamp: &Stamp) -> BTreeMap<String, String> {
+    let mut files = stamp.inherited.clone();
+    files.retain(|file, digest| stamp::digest_on_disk(root, file).is_ok_and(|now| now.as_ref() == Some(digest)));
+    files
+}
+
+/// A secret does its harm however old it is.
+fn can_wait(finding: &Finding) -> bool {
+    finding.is_error() && finding.check.code != "secret" && FOLDERS.iter().any(|folder| finding.path.contains(folder))
+}
