@@ -39,12 +39,12 @@ impl Discarding<'_> {
             Discard::Tree { target } => {
                 // During a merge, what is staged is git's.
                 let is_merging = history::is_unfinished(self.root);
-                let files = self.differing(if is_merging { &[] } else { &["HEAD"] }, &[])?;
+                let files = self.differing(if is_merging { &[] } else { &["HEAD"] }, &[]);
                 let commits = target.as_ref().map(|target| self.commits_beyond(target)).unwrap_or_default();
                 Ok([self.of_others(&self.in_tree(&files)?, &["HEAD"], true)?, commits].concat())
             }
             Discard::Paths { paths, keeps_index } => {
-                let files = self.differing(if *keeps_index { &[] } else { &["HEAD"] }, paths)?;
+                let files = self.differing(if *keeps_index { &[] } else { &["HEAD"] }, paths);
                 self.of_others(&self.in_tree(&files)?, if *keeps_index { &["HEAD", ""] } else { &["HEAD"] }, true)
             }
             Discard::Untracked(arguments) => self.of_others(&self.in_tree(&self.cleaned(arguments)?)?, &["HEAD"], true),
@@ -64,7 +64,7 @@ impl Discarding<'_> {
     }
 
     /// A file that is deleted, or in conflict, holds nothing of anyone's.
-    fn differing(&self, against: &[&str], paths: &[String]) -> Result<Vec<String>> {
+    fn differing(&self, against: &[&str], paths: &[String]) -> Vec<String> {
         let options = ["diff", "--raw", "-z", "--no-renames", "--no-relative", "--ignore-submodules"];
         let args: Vec<&str> =
             options.iter().chain(against).copied().chain(["--"]).chain(paths.iter().map(String::as_str)).collect();
@@ -73,7 +73,7 @@ impl Discarding<'_> {
         let pairs = fields.as_chunks::<2>().0;
         let is_in_conflict = |file: &String| pairs.iter().any(|[status, other]| status.ends_with('U') && other == file);
         let has_conflicts = pairs.iter().any(|[status, _]| status.ends_with('U'));
-        Ok(pairs.iter().map(|[_, file]| file.clone()).filter(|file| !has_conflicts || !is_in_conflict(file)).collect())
+        pairs.iter().map(|[_, file]| file.clone()).filter(|file| !has_conflicts || !is_in_conflict(file)).collect()
     }
 
     fn cleaned(&self, arguments: &[String]) -> Result<Vec<String>> {

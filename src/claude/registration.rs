@@ -91,9 +91,12 @@ pub fn words(handler: &Value) -> Option<Vec<String>> {
 
 /// Every handler of every event; none if `settings` is not JSON.
 pub fn all_handlers(settings: &str) -> Vec<Value> {
-    let settings: Value = serde_json::from_str(settings).unwrap_or_default();
+    handlers_in(&serde_json::from_str(settings).unwrap_or_default()).cloned().collect()
+}
+
+pub fn handlers_in(settings: &Value) -> impl Iterator<Item = &Value> {
     let groups = settings["hooks"].as_object().into_iter().flatten().filter_map(|(_, groups)| groups.as_array());
-    groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten().cloned().collect()
+    groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten()
 }
 
 /// The arguments with which `handler` may run archhook. A wrapper or a longer command counts, since it may be

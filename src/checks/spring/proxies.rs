@@ -57,7 +57,7 @@ fn unreachable(method: Method<'_>, annotation: &Annotation, obstacle: &str) -> O
     Some(Fault { other_line: Some(function.line as usize), ..UNREACHABLE.at(line, name, message) })
 }
 
-fn self_calls<'a>(callee: Method<'a>, annotation: &Annotation, proxied: &Proxied) -> Vec<Fault> {
+fn self_calls(callee: Method<'_>, annotation: &Annotation, proxied: &Proxied) -> Vec<Fault> {
     let (unit, name, written) = (callee.unit, callee.name(), annotation.simple_name());
     // In an interface, `this` may be the proxy.
     let is_plain = callee.class.kind == TypeKind::Class && proxied.effect != Effect::Security;

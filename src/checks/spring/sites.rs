@@ -63,8 +63,10 @@ pub fn last_name(value: &Expr) -> Option<&str> {
 
 /// The calls that lead up to `value`, the last first.
 pub fn chain(value: &Expr) -> impl Iterator<Item = &Call> {
-    let call = |value| if let &Expr::Call(ref call) = value { Some(call) } else { None };
-    std::iter::successors(call(value), move |later| call(later.on.as_deref()?))
+    fn call(value: &Expr) -> Option<&Call> {
+        if let Expr::Call(call) = value { Some(call) } else { None }
+    }
+    std::iter::successors(call(value), |later| call(later.on.as_deref()?))
 }
 
 /// Whether `value` is worked out from one of the variables `names`.
@@ -113,7 +115,7 @@ impl<'a> Walk<'a> {
                     self.value(value, None);
                 }
                 Statement::Set(_, value) | Statement::Do(value, _) | Statement::Return(value) => {
-                    self.value(value, None)
+                    self.value(value, None);
                 }
                 Statement::Each(variable, over, inside) => {
                     self.value(over, None);

@@ -55,9 +55,8 @@ impl Shell<'_> {
             } else {
                 named.iter().filter_map(|it| branch(it)).collect()
             };
-            risks.extend(
-                (!is_unknown && !(named.is_empty() && call.has_any(&["--tags"]))).then_some(GitRisk::Push(branches)),
-            );
+            let is_of_tags = named.is_empty() && call.has_any(&["--tags"]);
+            risks.extend((!is_unknown && !is_of_tags).then_some(GitRisk::Push(branches)));
         }
         self.world.effects.git_risks.extend(risks.into_iter().map(|risk| (dir.clone(), risk)));
     }

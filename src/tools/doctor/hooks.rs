@@ -5,7 +5,7 @@ use super::label::{HOOKS, VERSION};
 use super::proof::Proof;
 use super::sources::{Scope, Source, Sources};
 use crate::claude::registered::Registered;
-use crate::claude::registration::{WANTED, all_handlers, archhook_arguments, notice};
+use crate::claude::registration::{WANTED, archhook_arguments, handlers_in, notice};
 use crate::claude::settings::Fault;
 use crate::policy::Version;
 use crate::project::Project;
@@ -143,8 +143,7 @@ fn registered_twice(sources: &Sources) -> Option<Finding> {
 
 fn outdated_notice(project: &Project, sources: &Sources) -> Option<Finding> {
     let (wanted, source) = (project.install_command()?, sources.0.iter().find(|it| it.file == SETTINGS_FILE)?);
-    let handlers = all_handlers(&source.text);
-    let mut commands = handlers.iter().filter_map(|handler| handler["command"].as_str());
+    let mut commands = handlers_in(&source.loaded.value).filter_map(|handler| handler["command"].as_str());
     commands.any(|command| notice::is_outdated(command, Some(&wanted))).then(|| {
         HOOKS.warning(SETTINGS_FILE, format!("A teammate without archhook is not yet told install_command. {REGISTER}"))
     })

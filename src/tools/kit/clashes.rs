@@ -15,7 +15,7 @@ pub fn rival(root: &Root, previous: Option<&Stamp>, file: &str) -> Option<String
         let names = [format!(".claude/commands/{skill}.md"), format!(".claude/skills/{skill}/SKILL.md")];
         return names.into_iter().find(is_own);
     }
-    let (path, _) = agents::find(root, agent_in(file)?)?;
+    let (path, _) = agents::find(&root.dir, agent_in(file)?)?;
     root.relative(&path).filter(is_own)
 }
 

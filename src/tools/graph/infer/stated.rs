@@ -36,10 +36,9 @@ pub struct Stated<'a> {
 /// What the text of a test mentions.
 struct Test<'a> {
     file: &'a str,
-    uses_library: bool,
+    states_rules: bool,
     is_about_dependencies: bool,
     uses_modulith: bool,
-    verifies_modules: bool,
 }
 
 fn tests<'a>(root: &Root, files: &'a [String]) -> Vec<Test<'a>> {
@@ -50,7 +49,7 @@ fn tests<'a>(root: &Root, files: &'a [String]) -> Vec<Test<'a>> {
             let (uses_library, uses_modulith) = (holds_any(&WORDS.test_libraries), holds(MODULITH));
             let is_about_dependencies = uses_library && holds_any(&WORDS.about_dependencies);
             let verifies_modules = uses_modulith && holds("ApplicationModules") && holds(".verify()");
-            Ok(Test { file, uses_library, is_about_dependencies, uses_modulith, verifies_modules })
+            Ok(Test { file, states_rules: uses_library || verifies_modules, is_about_dependencies, uses_modulith })
         });
         test.ok()?
     };
@@ -60,7 +59,7 @@ fn tests<'a>(root: &Root, files: &'a [String]) -> Vec<Test<'a>> {
 
 /// The tests among `files` that state rules, by what they hold.
 pub fn architecture_tests(root: &Root, files: &[String]) -> Vec<String> {
-    let stating = tests(root, files).into_iter().filter(|test| test.uses_library || test.verifies_modules);
+    let stating = tests(root, files).into_iter().filter(|test| test.states_rules);
     stating.map(|test| test.file.to_owned()).collect()
 }
 
