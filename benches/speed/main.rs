@@ -7,6 +7,7 @@
 mod measure;
 mod project;
 mod rows;
+mod spring;
 mod stated;
 mod table;
 

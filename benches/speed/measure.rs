@@ -37,6 +37,7 @@ pub type Step = Box<dyn Fn(&Project, usize) -> Result<()>>;
 
 /// One run of archhook. It must answer the same way every time, and write nothing to stderr.
 pub struct Trial {
+    pub arguments: &'static [&'static str],
     pub stdin: String,
     pub expected_stdout: fn(&str) -> bool,
     pub before_each: Step,
@@ -97,7 +98,8 @@ pub fn measure(row: &Row, policy: Policy) -> Result<Figures> {
 
 fn time(project: &Project, trial: &Trial, number: usize) -> Result<f64> {
     (trial.before_each)(project, number)?;
-    let run = spawn(project.command(ARCHHOOK, &["hook"])?.env("CLAUDE_PROJECT_DIR", project.root()), &trial.stdin)?;
+    let run =
+        spawn(project.command(ARCHHOOK, trial.arguments)?.env("CLAUDE_PROJECT_DIR", project.root()), &trial.stdin)?;
     let expected = run.exit_code == Some(0) && (trial.expected_stdout)(&run.stdout);
     ensure!(expected && run.stderr.is_empty(), "archhook gave an unexpected answer: {run:?}");
     Ok(run.seconds)

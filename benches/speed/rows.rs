@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::measure::{Row, Trial, Yardstick};
 use crate::project::{ARCHHOOK, Project};
-use crate::stated;
+use crate::{spring, stated};
 
 const TRUE: Yardstick = Yardstick::Command(&["/bin/true"]);
 const GIT_STATUS: Yardstick = Yardstick::Command(&["git", "status", "--porcelain"]);
@@ -55,6 +55,29 @@ pub const ROWS: &[Row] = &[
         prepare: cycle,
     },
     Row {
+        name: "Spring, a write passes",
+        yardstick: TRUE,
+        target: 6.0,
+        runs: 200,
+        prepare: |it| spring::write(it, "", str::is_empty),
+    },
+    Row {
+        name: "Spring, a write is refused",
+        yardstick: TRUE,
+        target: 6.0,
+        runs: 200,
+        prepare: |it| {
+            spring::write(it, "@Transactional private void hide() {}", |answer| answer.contains("is private"))
+        },
+    },
+    Row {
+        name: "Spring, 2,000 files",
+        yardstick: Yardstick::Command(&[ARCHHOOK, "check"]),
+        target: 5.0,
+        runs: 10,
+        prepare: spring::scan,
+    },
+    Row {
         name: "10,000 accepted files touched",
         yardstick: Yardstick::Tenth(|project| accepted_files_touched(project, 1_000)),
         target: 12.0,
@@ -71,7 +94,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 pub fn hook(stdin: String, expected_stdout: fn(&str) -> bool) -> Trial {
-    Trial { stdin, expected_stdout, before_each: Box::new(|_, _| Ok(())) }
+    Trial { arguments: &["hook"], stdin, expected_stdout, before_each: Box::new(|_, _| Ok(())) }
 }
 
 fn cycle(project: &Project) -> Result<Trial> {

@@ -15,4 +15,5 @@ mod kit;
 mod new_project;
 mod oracle;
 mod selection;
+mod spring;
 mod stated;

@@ -22,11 +22,13 @@ mod init;
 mod install;
 mod kit;
 mod migration;
+mod monorepo;
 mod plugin;
 mod rig;
 mod schema;
 mod settings;
 mod silent;
+mod spring;
 mod stated;
 
 // The Edit replay, which is compiled into this suite, takes its line diff from here.

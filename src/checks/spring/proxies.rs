@@ -74,7 +74,7 @@ fn self_calls(callee: Method<'_>, annotation: &Annotation, proxied: &Proxied) ->
             };
             let message = format!(
                 "`{}` calls `{name}` within its own class, past the proxy, so `@{written}` is ignored and {loss}. \
-                 Move `{name}` to another bean, or call it through an injected reference to this one.",
+                 Move `{name}` to another bean, or call it through a `@Lazy` injected reference to this one.",
                 caller.name()
             );
             faults.push(SELF_CALL.at(site.line(), name, message));
