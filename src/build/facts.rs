@@ -50,7 +50,7 @@ impl Facts {
             Self::Gradle(files) => in_scripts(files, boot_version_at).filter(is_version).collect(),
         };
         if let (Self::Gradle(files), true) = (self, all.is_empty()) {
-            all.extend(settings(files, &["springbootversion", "springboot", "bootversion"]).find(is_version));
+            all.extend(settings(files, &["springbootversion", "springboot", "bootversion", "boot"]).find(is_version));
         }
         let mut seen = HashSet::new();
         all.retain(|version| seen.insert(version.clone()));

@@ -48,10 +48,18 @@ impl Discarding<'_> {
                 self.of_others(&self.in_tree(&files)?, if *keeps_index { &["HEAD", ""] } else { &["HEAD"] }, true)
             }
             Discard::Untracked(arguments) => self.of_others(&self.in_tree(&self.cleaned(arguments)?)?, &["HEAD"], true),
-            Discard::Stash(Some(named)) if named.parse::<usize>().is_ok() => {
-                self.in_stash(&format!("stash@{{{named}}}"))
+            Discard::UnlessBranch(name, _)
+                if self.lines(&["rev-parse", "--verify", "-q", &format!("{name}^{{commit}}")]).is_ok() =>
+            {
+                Ok(Vec::new())
             }
-            Discard::Stash(Some(named)) => self.in_stash(named),
+            Discard::UnlessBranch(_, discard) => self.losses(discard),
+            Discard::Added => self.of_others(
+                &self.in_tree(&self.differing(&["--diff-filter=A", "HEAD"], &[".".into()]))?,
+                &["HEAD"],
+                true,
+            ),
+            Discard::Stash(Some(named)) => self.in_stash(&git::stash_name(named)),
             Discard::Stash(None) => {
                 let stashes = self.lines(&["stash", "list", "--format=%gd"])?;
                 Ok(stashes.iter().map(|stash| self.in_stash(stash)).collect::<Result<Vec<_>>>()?.concat())
@@ -69,11 +77,9 @@ impl Discarding<'_> {
         let args: Vec<&str> =
             options.iter().chain(against).copied().chain(["--"]).chain(paths.iter().map(String::as_str)).collect();
         // It fails where the command itself would, as before the first commit.
-        let fields: Vec<String> = git::fields(&git::output(self.dir, &args).unwrap_or_default()).collect();
-        let pairs = fields.as_chunks::<2>().0;
-        let is_in_conflict = |file: &String| pairs.iter().any(|[status, other]| status.ends_with('U') && other == file);
-        let has_conflicts = pairs.iter().any(|[status, _]| status.ends_with('U'));
-        pairs.iter().map(|[_, file]| file.clone()).filter(|file| !has_conflicts || !is_in_conflict(file)).collect()
+        let changes = git::raw_changes(&git::output(self.dir, &args).unwrap_or_default());
+        let conflicts: Vec<&String> = changes.iter().filter(|it| it.is_in_conflict).map(|it| &it.file).collect();
+        changes.iter().map(|it| it.file.clone()).filter(|file| !conflicts.contains(&file)).collect()
     }
 
     fn cleaned(&self, arguments: &[String]) -> Result<Vec<String>> {
@@ -127,13 +133,8 @@ impl Discarding<'_> {
             "--include-untracked",
             stash,
         ];
-        let fields: Vec<String> = git::fields(&git::output(self.top, &args).unwrap_or_default()).collect();
-        let stashed: Vec<(&String, &str)> = fields
-            .as_chunks::<2>()
-            .0
-            .iter()
-            .filter_map(|[status, file]| Some((file, status.split(' ').nth(3)?)))
-            .collect();
+        let changes = git::raw_changes(&git::output(self.top, &args).unwrap_or_default());
+        let stashed: Vec<(&String, &str)> = changes.iter().map(|it| (&it.file, it.ids[1].as_str())).collect();
         let contents = git::blobs(self.top, stashed.iter().map(|(_, id)| *id))?;
         let now = git::blob_ids(&Root::at(self.top), stashed.iter().map(|(file, _)| file.as_str()))?;
         let unapplied = stashed.into_iter().filter(|(file, id)| now.get(*file).is_none_or(|present| present != id));
@@ -148,17 +149,16 @@ impl Discarding<'_> {
 
     /// Those that the agent has not made out of what is in one of the `bases`, of which "" is the index.
     fn of_others(&self, doomed: &[Doomed], bases: &[&str], keeps_stash: bool) -> Result<Vec<String>> {
-        let kept = self.ids(doomed, bases)?;
+        let origins: HashMap<&String, _> = doomed.iter().filter_map(|it| Some((&it.file, self.origin(it)?))).collect();
+        let kept = self.ids(origins.values().map(|(file, _)| file), bases)?;
         let contents = git::blobs(self.top, kept.values().flatten().map(String::as_str))?;
         let is_agents = |it: &&Doomed| {
-            let file = self.root.relative(&self.top.join(&it.file));
-            let Some(trail) = file.and_then(|file| self.account.trail(&file)) else { return false };
+            let Some((file, trail)) = origins.get(&it.file) else { return false };
             let is_base = |id: &String| {
                 trail.has_been(id)
                     || contents.get(id).is_some_and(|it| spellings(it).any(|digest| trail.has_been(&digest)))
             };
-            spellings(&it.content).any(|digest| trail.ends_at(&digest))
-                && (trail.has_been(Trail::NOTHING) || kept[&it.file].iter().any(is_base))
+            trail.has_been(Trail::NOTHING) || kept[file].iter().any(is_base)
         };
         let suspects: Vec<&Doomed> = doomed.iter().filter(|it| !is_agents(it)).collect();
         let places = ["refs/heads", "refs/remotes"].into_iter().chain(keeps_stash.then_some("refs/stash"));
@@ -170,17 +170,26 @@ impl Discarding<'_> {
         )?;
         // A large loss is asked about without this.
         let tips: Vec<&str> = tips.iter().map(String::as_str).filter(|_| suspects.len() <= MOST_FILES / 10).collect();
-        let elsewhere = self.ids(suspects.iter().copied(), &[&tips, bases].concat())?;
+        let elsewhere = self.ids(suspects.iter().map(|it| &it.file), &[&tips, bases].concat())?;
         Ok(suspects.into_iter().filter(|it| !elsewhere[&it.file].contains(&it.id)).map(|it| it.file.clone()).collect())
+    }
+
+    /// Where the agent began the work that ends in `doomed`, which may be a file that it then moved.
+    fn origin(&self, doomed: &Doomed) -> Option<(String, &Trail)> {
+        let file = self.root.relative(&self.top.join(&doomed.file))?;
+        let own =
+            self.account.trail(&file).filter(|it| spellings(&doomed.content).any(|digest| it.ends_at(&digest)))?;
+        let (file, trail) = self.account.trails().find(|(_, earlier)| own.continues(earlier)).unwrap_or((&file, own));
+        Some((path::relative(self.top, &self.root.dir.join(file))?, trail))
     }
 
     /// What each file is in those of the `commits` that have it.
     fn ids<'d>(
         &self,
-        files: impl IntoIterator<Item = &'d Doomed>,
+        files: impl Iterator<Item = &'d String>,
         commits: &[&str],
     ) -> Result<HashMap<String, Vec<String>>> {
-        let files: Vec<&String> = files.into_iter().map(|it| &it.file).collect();
+        let files: Vec<&String> = files.collect();
         let names: String = files
             .iter()
             .flat_map(|file| commits.iter().map(move |commit| format!("{commit}:{}\n", file.replace('\n', "?"))))

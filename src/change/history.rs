@@ -243,15 +243,11 @@ impl History {
 
     fn diff(&self, range: &str) -> Result<impl Iterator<Item = (String, Diff)> + use<>> {
         let args = ["diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--relative", range, "--"];
-        let fields: Vec<String> = git::fields(&git::output(&self.dir, &args)?).collect();
-        let mut diffs = Vec::new();
-        for [header, file] in fields.as_chunks().0 {
-            if let [old_mode, new_mode, old, new, _] = header.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
-            {
-                let (old, new) = (Blob::new(&self.repo, old_mode, old), Blob::new(&self.repo, new_mode, new));
-                diffs.push((path::join(&self.repo, file), Diff { old, new }));
-            }
-        }
+        let diff = |change: git::RawChange| {
+            let [old, new] = [0, 1].map(|side| Blob::new(&self.repo, &change.modes[side], &change.ids[side]));
+            (path::join(&self.repo, &change.file), Diff { old, new })
+        };
+        let diffs: Vec<_> = git::raw_changes(&git::output(&self.dir, &args)?).into_iter().map(diff).collect();
         Ok(diffs.into_iter())
     }
 }
@@ -292,10 +288,7 @@ fn without_trace(call: &[String], old_head: &str, nothing: &str) -> Vec<String> 
         }
         ["revert", names @ ..] => each(names, &|name| format!("{name}..{name}^")),
         ["stash", "apply" | "pop"] => applying("stash", nothing),
-        ["stash", "apply" | "pop", number] if number.parse::<u32>().is_ok() => {
-            applying(&format!("stash@{{{number}}}"), nothing)
-        }
-        ["stash", "apply" | "pop", name] => applying(name, nothing),
+        ["stash", "apply" | "pop", name] => applying(&git::stash_name(name), nothing),
         _ => Vec::new(),
     }
 }

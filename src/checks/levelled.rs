@@ -73,24 +73,39 @@ pub fn counted(mut faults: Vec<Fault>, path: &str, text: &str, levels: &Levels) 
     faults
 }
 
-/// The faults that `change` adds. `find` gives those of one text.
-pub fn added(change: &Change, levels: &Levels, find: impl Fn(&str) -> Vec<Fault>) -> anyhow::Result<Vec<Fault>> {
-    let Some(after) = change.after().text()? else { return Ok(Vec::new()) };
-    let mut new = counted(find(after), &change.path, after, levels);
+/// The faults that `change` adds. `find` gives those of one text, or `None` if it cannot read it.
+pub fn added(
+    change: &Change,
+    levels: &Levels,
+    find: impl Fn(&str) -> Option<Vec<Fault>>,
+) -> anyhow::Result<Option<Vec<Fault>>> {
+    let in_text = |text: &str| Some(counted(find(text)?, &change.path, text, levels));
+    let Some(after) = change.after().text()? else { return Ok(Some(Vec::new())) };
+    let Some(mut new) = in_text(after) else { return Ok(None) };
     if new.is_empty() {
-        return Ok(new);
+        return Ok(Some(new));
     }
-    let before = change.before().text()?.or_else(|| Some(&change.moved_from()?.text));
-    let old = before.map(|text| counted(find(text), &change.path, text, levels)).unwrap_or_default();
+    let Some(before) = change.before().text()?.or_else(|| Some(&change.moved_from()?.text)) else {
+        return Ok(Some(new));
+    };
+    let Some(old) = in_text(before) else {
+        // As after a merge conflict: only what the old text never named is surely new.
+        new.retain(|fault| !is_named_in(before, &fault.name));
+        return Ok(Some(new));
+    };
     let mut left: HashMap<(&str, &str), usize> = HashMap::new();
     old.iter().for_each(|fault| *left.entry((fault.kind.code(), &fault.name)).or_default() += 1);
     let take = |count: &mut usize| count.checked_sub(1).map(|rest| *count = rest).is_some();
     new.retain(|fault| !left.iter_mut().any(|(key, count)| *key == (fault.kind.code(), &*fault.name) && take(count)));
     // One whose name has left the file was renamed.
-    let words: Vec<&str> = after.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-    left.retain(|(_, name), _| !name.split('.').all(|part| words.contains(&part)) && is_source(&change.path));
+    left.retain(|(_, name), _| !is_named_in(after, name) && is_source(&change.path));
     new.retain(|fault| !left.iter_mut().any(|((code, _), count)| *code == fault.kind.code() && take(count)));
-    Ok(new)
+    Ok(Some(new))
+}
+
+fn is_named_in(text: &str, name: &str) -> bool {
+    let words = || text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    name.split('.').all(|part| words().any(|word| word == part))
 }
 
 /// Refuses, asks or advises, as each fault's level says. The sweep only refuses.

@@ -36,6 +36,8 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
                 .losses(discard)?,
         );
     }
+    lost.sort_unstable();
+    lost.dedup();
     if !lost.is_empty() {
         let subjects = lost.iter().map(|it| Subject::new(DISCARD.code()).in_file(it)).take(MOST_NAMED).collect();
         let listed = words::lines(&lost, MOST_NAMED).replace('\n', ", ");

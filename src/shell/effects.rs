@@ -102,6 +102,10 @@ pub enum Discard {
         paths: Vec<String>,
         keeps_index: bool,
     },
+    /// Unless the word names a commit as well as a path, which is then what git takes it for.
+    UnlessBranch(String, Box<Self>),
+    /// The new files in the index.
+    Added,
     /// With the arguments of `git clean`.
     Untracked(Vec<String>),
     /// One, or all.

@@ -18,6 +18,7 @@ pub struct World {
     pub wants_reads: bool,
     /// Whether the branch that is checked out now may no longer be.
     pub has_switched_branch: bool,
+    pub earlier_git: super::programs::git_discards::Earlier,
     /// How often something was met that may write beyond the list.
     unfollowed: usize,
 }

@@ -10,6 +10,15 @@ use super::{Place, Unreadable, properties};
 /// No real expression is longer, and this bounds the depth of its brackets.
 const MAX_EXPRESSION_BYTES: usize = 256;
 
+/// One that the application itself loads. A config server's files are for other applications.
+pub fn is_configuration(file: &str) -> bool {
+    let name = file.rsplit_once("src/main/resources/").map(|(_, name)| name.trim_start_matches("config/"));
+    name.and_then(|name| name.rsplit_once('.')).is_some_and(|(stem, extension)| {
+        (stem == "application" || (stem.starts_with("application-") && !stem.contains('/')))
+            && ["properties", "yml", "yaml"].contains(&extension)
+    })
+}
+
 #[derive(Debug, Clone)]
 pub struct Property {
     /// As written, with `[0]` for an item of a list.

@@ -378,6 +378,10 @@ impl Account {
         self.trails.get(file)
     }
 
+    pub fn trails(&self) -> impl Iterator<Item = (&String, &Trail)> {
+        self.trails.iter()
+    }
+
     /// A Stop begins. Until it has finished, nothing is dropped.
     pub fn begin_stop(&mut self, registration: &str) {
         if self.steps.is_empty() {

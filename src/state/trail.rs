@@ -30,6 +30,11 @@ impl Trail {
         self.0.last().is_some_and(|last| last == short(digest))
     }
 
+    /// Whether this file came into being with the content that the other had when it went.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        matches!((&self.0[..], &earlier.0[..]), ([none, first, ..], [.., last, gone]) if none.is_empty() && gone.is_empty() && first == last)
+    }
+
     /// Before its last write.
     pub fn has_been(&self, digest: &str) -> bool {
         self.0.iter().rev().skip(1).any(|stage| stage == short(digest))

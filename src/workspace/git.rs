@@ -44,6 +44,33 @@ pub fn fields(output: &[u8]) -> impl Iterator<Item = String> {
     output.split(|byte| *byte == 0).filter(|field| !field.is_empty()).map(|f| String::from_utf8_lossy(f).into_owned())
 }
 
+/// One entry of a diff made with `--raw -z --no-renames`. Each pair has the old, then the new.
+pub struct RawChange {
+    pub file: String,
+    pub modes: [String; 2],
+    pub ids: [String; 2],
+    pub is_in_conflict: bool,
+}
+
+pub fn raw_changes(output: &[u8]) -> Vec<RawChange> {
+    let change = |[header, file]: &[String; 2]| {
+        let parts: Vec<String> = header.trim_start_matches(':').split(' ').map(str::to_owned).collect();
+        let [old_mode, new_mode, old, new, status] = <[String; 5]>::try_from(parts).ok()?;
+        Some(RawChange {
+            file: file.clone(),
+            modes: [old_mode, new_mode],
+            ids: [old, new],
+            is_in_conflict: status == "U",
+        })
+    };
+    fields(output).collect::<Vec<_>>().as_chunks().0.iter().filter_map(change).collect()
+}
+
+/// Git takes a bare number for a stash only in `git stash` itself.
+pub fn stash_name(word: &str) -> String {
+    if word.parse::<u32>().is_ok() { format!("stash@{{{word}}}") } else { word.to_owned() }
+}
+
 /// The id that git would give each of the regular files among `files`, after its own line-ending rules.
 pub fn blob_ids<'a>(root: &Root, files: impl Iterator<Item = &'a str>) -> Result<BTreeMap<String, String>> {
     let is_regular = |file: &&str| root.dir.join(file).symlink_metadata().is_ok_and(|found| found.is_file());

@@ -13,7 +13,7 @@ fn asks(host: &Host, command: &str, named: &str) {
 #[test]
 fn only_what_would_destroy_someone_elses_work_asks() {
     let shop = Scratch::shop(&[]);
-    shop.sh("git branch other && echo mine >> docs/a.md && mkdir notes target && echo mine > 'notes/my plan.txt' && echo > target/A.class").succeeds();
+    shop.sh("git branch other && git branch docs && echo mine >> docs/a.md && mkdir notes target && echo mine > 'notes/my plan.txt' && echo > target/A.class").succeeds();
     let host = shop.host();
     host.prompt("Go");
     host.edit(ORDER, "lines;", "items;").passes();
@@ -28,12 +28,22 @@ fn only_what_would_destroy_someone_elses_work_asks() {
         "git -C src checkout -f other",
         "git switch --discard-changes other",
         "git stash && git stash drop",
+        "git stash push src && git reset --hard",
+        "cd src && git add . && git commit -m x && git reset --hard",
+        "git stash && git stash pop && git reset --hard",
+        "git checkout -- $(git diff --name-only)",
     ] {
         asks(&host, command, "docs/a.md");
     }
     host.propose_bash("git clean -qfdx").asks("notes/my plan.txt").never_says("B.txt").never_says("A.class");
+    for command in ["git stash -u && git stash drop", "git add -A && git reset --hard"] {
+        asks(&host, command, "notes/my plan.txt");
+    }
     for command in [
         "git checkout other",
+        "git checkout docs",
+        "git add -u && git commit -m x && git reset --hard",
+        "git stash && git stash apply && git stash drop",
         "git checkout -b docs",
         "git reset",
         "git restore --staged docs",
@@ -42,7 +52,7 @@ fn only_what_would_destroy_someone_elses_work_asks() {
         "git clean -nfd",
         "git clean -fd new",
         "git stash && git reset --hard",
-        "git commit -am x && git reset --hard",
+        "git commit -qam x && git reset --hard",
         "git stash clear",
         "echo git reset --hard",
     ] {
@@ -70,6 +80,20 @@ fn a_file_is_the_agents_only_while_nobody_else_has_touched_it() {
     host.write("docs/a.md", "fourth\r\nmine\r\n").passes();
     host.propose_bash("git restore docs").is_silent();
     asks(&host, "git reset --hard", "docs/a.md");
+    asks(&host, "git restore --staged docs && git restore docs", "docs/a.md");
+}
+
+#[test]
+fn moving_the_persons_file_does_not_make_it_the_agents() {
+    let shop = Scratch::shop(&[]);
+    shop.sh("echo mine > mine.txt && echo staged > staged.txt && git add staged.txt").succeeds();
+    let host = shop.host();
+    host.prompt("Go");
+    host.write("own.txt", "own").passes();
+    host.bash("mv mine.txt own.txt docs").passes();
+    host.propose_bash("git clean -fd").asks("docs/mine.txt").never_says("own.txt").never_says("staged.txt");
+    host.prompt("No");
+    asks(&host, "git reset && git clean -fd", "staged.txt");
 }
 
 #[test]
@@ -114,7 +138,14 @@ fn skipping_a_hook_asks_only_if_there_is_one() {
     ] {
         host.propose_bash(command).asks("commit-msg hook");
     }
-    for command in ["git commit -m --no-verify", "git commit -m'-n'", "git push --no-verify", "git merge -n other"] {
+    for command in [
+        "git commit -m --no-verify",
+        "git commit -uno",
+        "HUSKY=1 git commit",
+        "git commit -m'-n'",
+        "git push --no-verify",
+        "git merge -n other",
+    ] {
         host.propose_bash(command).is_silent();
     }
 }

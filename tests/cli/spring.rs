@@ -74,6 +74,14 @@ fn a_migration_of_the_default_branch_takes_the_persons_word() {
     host.write(&FIRST.replace("V1__orders", "V2_0__items"), "c").refuses("V2__lines.sql has the same version");
     host.bash(&format!("git mv {second} {}", second.replace("lines", "items"))).passes();
     host.write(FIRST, "create table orders (id bigint);\r\n").passes();
+    for other_tools in [
+        "docs/migration/V2__up.sql",
+        "docs/migration/V2__down.sql",
+        "src/main/resources/sql/V1__up.sql",
+        "src/main/resources/sql/V1__down.sql",
+    ] {
+        host.write(other_tools, "a").passes();
+    }
     host.stop().passes();
 
     host.prompt("More");
@@ -119,6 +127,9 @@ fn a_removed_property_is_refused_when_new_unless_the_project_reads_it_itself() {
         .refuses("application.yml:4")
         .says("`spring.data.redis.client-name`")
         .never_says("hunter2");
+    let converted =
+        json!({"file_path": shop.path(&PROPERTIES.replace("yml", "properties")), "content": "spring.redis.port=1\n"});
+    shop.host().propose("Write", &converted).is_silent();
     propose(&shop, "spring.old: 1\nspring.redis.hostname: a\n").is_silent();
     propose(&shop, "spring.redis.host: a\nurl: ${spring.redis.host}\n").is_silent();
     propose(&shop, "# archhook:allow Redisson reads it\nspring.redis.host: hunter2\n")

@@ -80,6 +80,15 @@ fn cases() -> Vec<Case> {
     let mut cases: Vec<Case> = EFFECTS.into_iter().flat_map(of_effect).collect();
     cases.push(bean(EFFECTS[0], "Scheduled", &SCHEDULED.replace("@B", ""), false));
     cases.push(bean(EFFECTS[0], "ScheduledAndMarked", &SCHEDULED.replace("@B", "@A"), true));
+    let with_interface = "class Bean implements Runnable { @A public final void run() { Witness.note(); } }";
+    cases.extend([0, 3, 5].map(|at| bean(EFFECTS[at], "FinalWithInterface", with_interface, false)));
+    let suspending = format!(
+        "class Bean {{ @Autowired @Lazy Bean self; @A public void run() {{ self.work(); }}
+        {}(propagation = Propagation.NOT_SUPPORTED) public void work() {{ Witness.note(); }} }}",
+        EFFECTS[0].1
+    );
+    cases.push(bean(("NoTransaction", EFFECTS[0].1), "ThroughProxy", &suspending, true));
+    cases.push(bean(("NoTransaction", EFFECTS[0].1), "SelfCall", &suspending.replace("self.work", "work"), false));
 
     let (first, second) = ("create table lines (id int);\n", "create table orders (id int);\n");
     for (name, other, works) in [("same", "V1", false), ("padded", "V01_0", false), ("next", "V1_1", true)] {

@@ -2,10 +2,13 @@
 
 use super::Scene;
 use super::levelled::{self, Fault, Kind};
+use crate::build;
 use crate::change::{Change, Content, Way};
 use crate::policy::levels::Level;
+use crate::project::Project;
 use crate::report::{Refusal, Verdict};
-use crate::workspace::{Root, branches, git, ignored, path, text};
+use crate::source::spring;
+use crate::workspace::{branches, files, git, ignored, path, text};
 
 static DUPLICATE: Kind =
     Kind::new("migration-duplicate", "Two migrations have one version.", |it| it.migration_duplicate);
@@ -13,17 +16,15 @@ static CHANGED: Kind =
     Kind::new("migration-changed", "A migration of the default branch changes.", |it| it.migration_changed);
 
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
-    let (root, levels) = (&scene.project.root, &scene.project.policy_in_force().levels);
+    let levels = &scene.project.policy_in_force().levels;
     let migrations: Vec<&Change> =
         scene.changes.iter().filter(|it| it.is_in_project() && is_versioned(&it.path)).collect();
     let mut faults = Vec::new();
     for change in &migrations {
         let text = change.after().text().ok().flatten().unwrap_or_default();
-        let found = if change.existed {
-            changed(root, change)
-        } else {
-            change.exists.then(|| duplicate(root, &change.path, &migrations)).flatten()
-        };
+        let found = changed(scene.project, change, &migrations).or_else(|| {
+            (change.exists && !change.existed).then(|| duplicate(scene.project, &change.path, &migrations)).flatten()
+        });
         for fault in levelled::counted(found.into_iter().collect(), &change.path, text, levels) {
             // The person was asked about a write that was announced.
             let unasked = change.undoing(|origin| !matches!(origin.way, Way::Tool | Way::Command | Way::Formatter));
@@ -44,14 +45,22 @@ pub fn is_versioned(file: &str) -> bool {
     version(file).is_some()
 }
 
+fn is_flyways_place(path: &str) -> bool {
+    ["db/migration", "flyway"].iter().any(|word| path.to_lowercase().contains(word))
+}
+
+/// Other tools, and people, name their scripts in the same way.
+fn is_read_by_flyway(project: &Project, file: &str) -> bool {
+    is_flyways_place(file) || build::declares_dependency(project, "flyway")
+}
+
 /// Flyway takes `1_0` and `01` for `1`.
 fn version(file: &str) -> Option<Vec<&str>> {
     let (folder, name) = file.rsplit_once('/')?;
     let (stem, extension) = name.strip_prefix('V')?.rsplit_once('.')?;
-    let is_named_place = ["migration", "flyway"].iter().any(|word| folder.to_lowercase().contains(word));
     let is_migration = match extension {
-        "sql" | "SQL" => is_named_place || folder.contains("src/main/resources"),
-        "java" | "kt" => is_named_place && folder.contains("src/main/"),
+        "sql" | "SQL" => is_flyways_place(folder) || folder.contains("src/main/resources"),
+        "java" | "kt" => (is_flyways_place(folder) || folder.contains("migration")) && folder.contains("src/main/"),
         _ => false,
     };
     let parts: Vec<&str> = stem.split("__").next()?.split(['.', '_']).collect();
@@ -81,9 +90,27 @@ fn location(file: &str) -> &str {
     if top.ends_with("/db/migration") { top } else { folder }
 }
 
+fn are_twins(file: &str, other: &str) -> bool {
+    file != other && location(file) == location(other) && version(file) == version(other)
+}
+
+/// Then `5.7` and `8.0` may be alternatives.
+fn names_locations(project: &Project) -> bool {
+    let sets_them = |file: &String| {
+        let text = text::read(&project.root.dir.join(file)).ok().flatten().unwrap_or_default();
+        let mut properties = spring::parse(file, &text).into_iter().flatten().flat_map(|it| it.properties);
+        properties.any(|it| it.list_name().ends_with("flyway.locations"))
+    };
+    files::list(&project.root, "", spring::is_configuration).is_ok_and(|all| all.iter().any(sets_them))
+}
+
 /// `beside` are changes that are made with it.
-pub fn duplicate(root: &Root, file: &str, beside: &[&Change]) -> Option<Fault> {
-    let (own, place) = (version(file)?, location(file));
+pub fn duplicate(project: &Project, file: &str, beside: &[&Change]) -> Option<Fault> {
+    let (root, place) = (&project.root, location(file));
+    // A rename adds no version.
+    if beside.iter().any(|it| !it.exists && are_twins(file, &it.path)) {
+        return None;
+    }
     let on_disk = walkdir::WalkDir::new(root.dir.join(place))
         .sort_by_file_name()
         .into_iter()
@@ -91,8 +118,10 @@ pub fn duplicate(root: &Root, file: &str, beside: &[&Change]) -> Option<Fault> {
         .filter_map(|it| root.relative(it.path()));
     let stays = |other: &String| beside.iter().all(|change| change.path != *other || change.exists);
     let mut others = on_disk.filter(stays).chain(beside.iter().filter(|it| it.exists).map(|it| it.path.clone()));
-    let twin =
-        others.find(|other| other != file && location(other) == place && version(other).as_ref() == Some(&own))?;
+    let folder = |file: &str| file.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+    let is_together = |other: &str| folder(other) == folder(file) || !names_locations(project);
+    let twin = others.find(|other| are_twins(file, other) && is_together(other))?;
+    is_read_by_flyway(project, file).then_some(())?;
     let name = path::relative(place.as_ref(), twin.as_ref()).unwrap_or(twin);
     let message = format!(
         "{name} has the same version, so Flyway will not start. Take the next free version; to rename a migration, use `git mv`."
@@ -100,7 +129,12 @@ pub fn duplicate(root: &Root, file: &str, beside: &[&Change]) -> Option<Fault> {
     Some(DUPLICATE.at(1, &name, message))
 }
 
-fn changed(root: &Root, change: &Change) -> Option<Fault> {
+fn changed(project: &Project, change: &Change, beside: &[&Change]) -> Option<Fault> {
+    let (root, name) = (&project.root, change.path.rsplit('/').next()?);
+    let is_moved = |it: &&Change| it.exists && are_twins(&change.path, &it.path) && it.path.ends_with(name);
+    if !change.exists && beside.iter().any(is_moved) {
+        return None;
+    }
     let branch = branches::default_reference(&root.dir)?;
     let released = git::output(&root.dir, &["cat-file", "blob", &format!("{branch}:./{}", change.path)]).ok()?;
     // Flyway's checksum ignores line endings.
@@ -115,7 +149,7 @@ fn changed(root: &Root, change: &Change) -> Option<Fault> {
         "This migration is on {branch}. Where it has been applied, Flyway will refuse to start once it is {}. Put the change in a new migration.",
         if change.exists { "changed" } else { "gone" }
     );
-    Some(CHANGED.at(1, change.path.rsplit('/').next()?, message))
+    is_read_by_flyway(project, &change.path).then(|| CHANGED.at(1, name, message))
 }
 
 #[cfg(test)]

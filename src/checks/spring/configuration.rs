@@ -11,15 +11,6 @@ use crate::workspace::files;
 static REMOVED: Kind =
     Kind::new("property-removed", "Spring Boot no longer reads a property.", |it| it.property_removed);
 
-/// One that the application itself loads. A config server's files are for other applications.
-pub fn is_configuration(file: &str) -> bool {
-    let name = file.rsplit_once("src/main/resources/").map(|(_, name)| name.trim_start_matches("config/"));
-    name.and_then(|name| name.rsplit_once('.')).is_some_and(|(stem, extension)| {
-        (stem == "application" || (stem.starts_with("application-") && !stem.contains('/')))
-            && ["properties", "yml", "yaml"].contains(&extension)
-    })
-}
-
 pub fn find(file: &str, text: &str, around: &Surroundings<'_>) -> Vec<Fault> {
     let Some((version, removed)) = removed::properties(around.project, file) else { return Vec::new() };
     let properties: Vec<Property> =
@@ -53,13 +44,14 @@ pub fn find(file: &str, text: &str, around: &Surroundings<'_>) -> Vec<Fault> {
 /// What the project may read by itself: each dotted name in a placeholder, or at the start of a string in code.
 fn names_read(around: &Surroundings<'_>, own_text: &str) -> Vec<String> {
     let after = |text: &str, opening: &str| -> Vec<String> {
+        let is_prefix = opening.len() > 2;
         let name = |rest: &str| {
             canonical(rest.split(|it: char| !it.is_alphanumeric() && !".-_".contains(it)).next().unwrap_or_default())
         };
         text.split(opening)
             .skip(1)
             .map(name)
-            .filter(|name| name.contains('.'))
+            .filter(|name| name.contains('.') || (is_prefix && !name.is_empty()))
             .map(|name| name.trim_end_matches('.').to_owned())
             .collect()
     };
@@ -71,8 +63,9 @@ fn names_read(around: &Surroundings<'_>, own_text: &str) -> Vec<String> {
     let in_file = |file: &String| {
         let text = around.read(file).unwrap_or_default();
         let is_log_setup = file.contains("/logback");
-        [after(&text, "${"), if is_main_source(file) || is_log_setup { after(&text, "\"") } else { Vec::new() }]
-            .concat()
+        let openings = ["${", "\"", "prefix = \"", "prefix=\"", "ConfigurationProperties(\""];
+        let used = if is_main_source(file) || is_log_setup { &openings[..] } else { &openings[..1] };
+        used.iter().flat_map(|opening| after(&text, opening)).collect::<Vec<_>>()
     };
     let files = files::list(&around.project.root, "", may_read).unwrap_or_default();
     files.par_iter().flat_map_iter(in_file).chain(after(own_text, "${")).collect()

@@ -2,6 +2,7 @@
 
 mod calls;
 mod configuration;
+mod kin;
 mod ownership;
 mod proxies;
 mod queries;
@@ -15,7 +16,9 @@ mod tests;
 mod unit;
 mod vocabulary;
 
-use self::configuration::is_configuration;
+use crate::source::spring::is_configuration;
+use anyhow::Context;
+
 use self::surroundings::{Surroundings, is_main_source};
 use self::unit::Unit;
 use super::Scene;
@@ -29,7 +32,16 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     with_surroundings(scene, |around| {
         let mut faults = Vec::new();
         for change in scene.changes.iter().filter(|change| is_judged(change)) {
-            let find = |_: &mut Verdict| levelled::added(change, levels, |text| faults_in(&change.path, text, around));
+            let find = |_: &mut Verdict| {
+                let added = levelled::added(change, levels, |text| faults_in(&change.path, text, around))?;
+                // A file may be half-written until the agent stops.
+                let mut added = added.or_else(|| scene.is_proposed().then(Vec::new)).context("it does not parse")?;
+                if !added.is_empty() && !change.existed && is_configuration(&change.path) {
+                    let old = in_other_formats(scene, &change.path, around);
+                    added.retain(|fault| old.iter().all(|it| it.name != fault.name));
+                }
+                Ok(added)
+            };
             faults.extend(verdict.contain(&change.path, find).into_iter().flatten().map(|fault| (change, fault)));
         }
         levelled::report(scene, &faults, verdict);
@@ -42,9 +54,9 @@ pub fn check_switches(scene: &Scene<'_>, verdict: &mut Verdict) {
     with_surroundings(scene, |around| {
         let mut faults: Vec<(&Change, Fault)> = Vec::new();
         for change in scene.changes.iter().filter(|it| is_judged(it) && is_main_source(&it.path)) {
-            let find = |text: &str| switches::find(&Unit::new(&change.path, text, around));
+            let find = |text: &str| Some(switches::find(&Unit::new(&change.path, text, around)));
             // A file that cannot be read is told by the sweep.
-            for fault in levelled::added(change, levels, find).unwrap_or_default() {
+            for fault in levelled::added(change, levels, find).ok().flatten().unwrap_or_default() {
                 let is_first = || {
                     around
                         .saying(&fault.name)
@@ -80,12 +92,24 @@ fn with_surroundings(scene: &Scene<'_>, work: impl FnOnce(&Surroundings<'_>)) {
     work(&Surroundings::new(project, &|word| project.sources_that_may_say(word), pending));
 }
 
-fn faults_in(file: &str, text: &str, around: &Surroundings<'_>) -> Vec<Fault> {
+/// `None` if the text does not parse.
+fn faults_in(file: &str, text: &str, around: &Surroundings<'_>) -> Option<Vec<Fault>> {
     if is_configuration(file) {
-        configuration::find(file, text, around)
-    } else {
-        in_code(&Unit::new(file, text, around))
+        return Some(configuration::find(file, text, around));
     }
+    let unit = Unit::new(file, text, around);
+    Some(in_code(&unit)).filter(|_| !unit.was_unreadable())
+}
+
+/// What was wrong in the `.properties` file that a new `.yml` one takes over, or the other way round.
+fn in_other_formats(scene: &Scene<'_>, file: &str, around: &Surroundings<'_>) -> Vec<Fault> {
+    let stem = file.rsplit_once('.').unwrap_or_default().0;
+    let in_one = |other: String| {
+        let changed = scene.changes.iter().find(|it| it.path == other);
+        let text = changed.map_or_else(|| around.read(&other), |it| Some(it.before().text().ok()??.to_owned()))?;
+        faults_in(&other, &text, around)
+    };
+    ["properties", "yml", "yaml"].map(|end| format!("{stem}.{end}")).into_iter().filter_map(in_one).flatten().collect()
 }
 
 fn in_code<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {

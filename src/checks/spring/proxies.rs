@@ -1,7 +1,9 @@
 //! Annotations that work through a proxy, where no proxy stands in the way of the call.
 
 use super::calls::Calls;
-use super::sites::{Enclosure, last_name};
+use super::kin;
+use super::queries::repository;
+use super::sites::{Enclosure, Site, last_name};
 use super::unit::{Method, Unit, is_marked};
 use super::vocabulary::{Effect, Proxied, WORDS};
 use crate::checks::levelled::{Fault, Kind};
@@ -20,7 +22,7 @@ pub fn find<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for method in unit.methods() {
         for (annotation, proxied) in method.proxied() {
-            match obstacle(method) {
+            match obstacle(method, proxied.effect) {
                 Some(obstacle) => faults.extend(unreachable(method, annotation, obstacle)),
                 None => faults.extend(self_calls(method, annotation, proxied)),
             }
@@ -31,22 +33,30 @@ pub fn find<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
 }
 
 /// Why no proxy can stand in for `method`, and the remedy.
-fn obstacle(method: Method<'_>) -> Option<&'static str> {
+fn obstacle(method: Method<'_>, effect: Effect) -> Option<&'static str> {
     let class = method.class;
     // The proxy of an interface does not need to override anything.
-    let needs_subclass = class.supertypes.is_empty();
+    let needs_subclass = || class.supertypes.is_empty() || is_always_subclassed(method.unit, effect);
     let is_sealed_off = class.modifiers.has("final") || class.kind == TypeKind::Record;
     if method.is("private") {
         Some("is private. Move it to another bean, or put the annotation on the public method that leads to it")
     } else if method.is("static") {
         Some("is static. Make it a method of a bean")
-    } else if needs_subclass && method.is("final") {
+    } else if method.is("final") && needs_subclass() {
         Some("is final. Take `final` off")
-    } else if needs_subclass && is_sealed_off && is_marked(&class.annotations, WORDS.stereotypes) {
+    } else if is_sealed_off && is_marked(&class.annotations, WORDS.stereotypes) && needs_subclass() {
         Some("is in a final class. Make the class an ordinary one")
     } else {
         None
     }
+}
+
+/// Boot's default, which the proxies for `@Async` and retries do not always follow.
+fn is_always_subclassed(unit: &Unit<'_>, effect: Effect) -> bool {
+    let is_changed = |name: &String| name.starts_with("spring.aop.");
+    !matches!(effect, Effect::Async | Effect::Retry)
+        && unit.around.is_in_build(WORDS.boot)
+        && !unit.around.properties_beside(unit.path).iter().any(is_changed)
 }
 
 fn unreachable(method: Method<'_>, annotation: &Annotation, obstacle: &str) -> Option<Fault> {
@@ -81,7 +91,8 @@ fn self_calls(callee: Method<'_>, annotation: &Annotation, proxied: &Proxied) ->
         }
     }
     // What nothing enables has no effect to lose.
-    let is_enabled = || proxied.enablers.iter().next().is_none() || unit.around.is_said(proxied.enablers);
+    let switch = WORDS.switches.iter().find(|switch| proxied.annotations.has(switch.annotation));
+    let is_enabled = || switch.is_none_or(|switch| unit.around.is_said(switch.enablers));
     if faults.is_empty() || is_enabled() { faults } else { Vec::new() }
 }
 
@@ -99,6 +110,9 @@ fn may_be_called(text: &str, name: &str) -> bool {
 fn loss(entry: Method<'_>, callee: Method<'_>, effect: Effect) -> Option<&'static str> {
     match effect {
         _ if entry.is_same(callee) => None,
+        Effect::Transaction if entry.transaction().is_some() => lost_transaction(entry, callee),
+        Effect::Cache if entry.has(effect) && changes_other_cache(entry, callee) => Some("its cache stays as it is"),
+        _ if kin::may_bring(entry, effect) => None,
         Effect::Transaction => lost_transaction(entry, callee),
         _ if entry.has(effect) => None,
         Effect::Async => Some("it runs on the caller's thread"),
@@ -109,9 +123,28 @@ fn loss(entry: Method<'_>, callee: Method<'_>, effect: Effect) -> Option<&'stati
     }
 }
 
+fn changes_other_cache<'a>(entry: Method<'a>, callee: Method<'a>) -> bool {
+    // `None` unless all are spelled out.
+    let caches = |method: Method<'a>, annotations: &[&str]| -> Option<Vec<&'a String>> {
+        let marks = method.function()?.marks.iter().filter(|mark| annotations.contains(&mark.name.as_str()));
+        let given = marks.map(|mark| mark.argument("cacheNames").or(mark.argument("value")));
+        let names = given.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|it| match it {
+            Expr::List(items) => &items[..],
+            one => std::slice::from_ref(one),
+        });
+        names.map(|name| if let Expr::Text(name) = name { Some(name) } else { None }).collect()
+    };
+    let (own, changed) = (
+        caches(entry, &["Cacheable", "CacheEvict", "CachePut", "Caching"]),
+        caches(callee, &["CacheEvict", "CachePut"]),
+    );
+    own.zip(changed).is_some_and(|(own, changed)| !own.is_empty() && changed.iter().any(|name| !own.contains(name)))
+}
+
 fn lost_transaction(entry: Method<'_>, callee: Method<'_>) -> Option<&'static str> {
     let wanted = callee.transaction()?;
     match (entry.transaction().map(propagation), propagation(wanted)?) {
+        (Some(Some("REQUIRED" | "REQUIRES_NEW")), "NOT_SUPPORTED") => Some("the transaction is not suspended"),
         (Some(None | Some("REQUIRES_NEW")), _) => None,
         (_, "REQUIRES_NEW") => Some("no transaction of its own is opened"),
         (None, "REQUIRED") if is_outside_transactions(entry) && !is_read_only(wanted) && writes_repeatedly(callee) => {
@@ -138,21 +171,20 @@ fn is_outside_transactions(entry: Method<'_>) -> bool {
     let own = &entry.signature().annotations;
     let is_known =
         |it: &Annotation| [WORDS.outside_transactions, WORDS.handlers].iter().any(|names| names.has(it.simple_name()));
-    // An annotation of the project's own, or a supertype, may bring a transaction.
+    // A library's annotation or superclass may bring a transaction.
     let may_bring_one = |it: &Annotation| ["Transaction", "Tx"].iter().any(|part| it.simple_name().contains(part));
     own.iter().any(is_known)
-        && entry.class.supertypes.is_empty()
+        && !kin::has_unseen_superclass(entry)
         && !own.iter().chain(&entry.class.annotations).any(may_bring_one)
 }
 
 /// One write has a transaction of the repository's.
 fn writes_repeatedly(method: Method<'_>) -> bool {
     let body = method.body();
-    let is_repository = |on: &Expr| method.type_of(on, &body).is_some_and(|name| WORDS.repositories.end(name));
-    let writes = body
-        .sites
-        .iter()
-        .filter(|it| WORDS.writes.begin(&it.call.name) && it.call.on.as_deref().is_some_and(is_repository));
+    let is_write = |it: &&Site<'_>| WORDS.writes.begin(&it.call.name);
+    let writes: Vec<_> =
+        body.sites.iter().filter(is_write).filter(|it| repository(method, &body, it.call).is_some()).collect();
     let in_loop = |it: &Enclosure<'_>| matches!(it, Enclosure::Loop { .. });
-    writes.map(|site| if site.within.iter().any(in_loop) { 2 } else { 1 }).sum::<usize>() > 1
+    let together = |site: &Site<'_>| writes.iter().filter(|other| other.branch == site.branch).count();
+    writes.iter().any(|site| site.within.iter().any(in_loop) || together(site) > 1)
 }

@@ -58,7 +58,9 @@ fn is_for_each(unit: &Unit<'_>, enclosure: &Enclosure<'_>, site: &Site<'_>, body
             // An Optional and a Mono have `map` too.
             let is_stream = chain(over).any(|it| it.name == "stream")
                 && !chain(over).any(|it| it.name.starts_with("findF") || it.name == "findAny");
-            let is_collection = unit.is_kotlin() && !chain(over).any(|it| it.name.starts_with("findBy"));
+            let is_collection = unit.is_kotlin()
+                && !chain(over).any(|it| it.name == "findById")
+                && !["Optional", "Mono"].iter().any(|word| unit.text.contains(word));
             if !(call.name.starts_with("forEach") || is_stream || is_collection) {
                 return false;
             }

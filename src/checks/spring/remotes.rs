@@ -6,7 +6,6 @@ use super::sites::{self, Body, Site, chain, last_name};
 use super::unit::{Method, Unit};
 use super::vocabulary::WORDS;
 use crate::checks::levelled::{Fault, Kind};
-use crate::source::index::imported_as;
 use crate::source::script::{Call, Expr};
 use crate::source::summary::simple_name;
 
@@ -25,22 +24,25 @@ pub enum Remote {
 /// What `site` calls, if that is outside the process.
 pub fn remote<'a>(method: Method<'a>, body: &Body<'a>, site: &Site<'a>) -> Option<Remote> {
     let written = method.type_of(site.call.on.as_deref()?, body)?;
-    let (unit, summary, name) = (method.unit, method.unit.summary(), simple_name(written));
-    let full = imported_as(summary, written).map_or_else(|| summary.full_name(written), str::to_owned);
-    let own_source = || unit.around.source_of(unit.path, &summary.package, &full);
+    let (name, own_source) = (simple_name(written), || method.unit.source_of(written).map(|(_, text)| text));
     match WORDS.remotes.iter().find(|remote| remote.types.has(name)) {
         Some(known)
-            if known.methods.begin(&site.call.name) && !site.call.name.ends_with("Async") && own_source().is_none() =>
+            if known.methods.begin(&site.call.name)
+                && known.only_with.is_none_or(|word| method.source().contains(word))
+                && !site.call.name.ends_with("Async")
+                && own_source().is_none() =>
         {
             Some(if known.is_broker { Remote::Broker } else { Remote::Http })
         }
-        None if name.ends_with("Client") && WORDS.declared_clients.occur_in(&own_source()?) => Some(Remote::Http),
+        None if WORDS.declared_client_names.end(name) && WORDS.declared_clients.occur_in(&own_source()?) => {
+            Some(Remote::Http)
+        }
         _ => None,
     }
 }
 
 pub fn may_call_remote(text: &str) -> bool {
-    text.contains("Client") || WORDS.remotes.iter().any(|remote| remote.types.occur_in(text))
+    WORDS.declared_client_names.occur_in(text) || WORDS.remotes.iter().any(|remote| remote.types.occur_in(text))
 }
 
 pub fn in_transactions<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
@@ -50,11 +52,11 @@ pub fn in_transactions<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for class in &unit.summary().types {
         let calls = Calls::of(unit.methods_of(class));
-        // Sending what it has stored, and marking that as sent, is what an outbox is for.
-        let is_relay = ["Outbox", "Relay"].iter().any(|word| class.name.contains(word));
         for (method, body) in &calls.methods {
             for site in body.sites.iter().filter(|site| site.is_direct()) {
-                let Some(kind) = remote(*method, body, site).filter(|kind| *kind == Remote::Http || !is_relay) else {
+                let Some(kind) =
+                    remote(*method, body, site).filter(|kind| *kind == Remote::Http || !is_safe_send(*method))
+                else {
                     continue;
                 };
                 let Some(entry) = calls.entries(*method).into_iter().find(|entry| is_harmed(*entry, kind)) else {
@@ -75,6 +77,15 @@ pub fn in_transactions<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
         }
     }
     faults
+}
+
+/// Sending what it has stored is what an outbox's relay is for, and a transacted sender commits with the database.
+fn is_safe_send(method: Method<'_>) -> bool {
+    let (unit, source) = (method.unit, method.source());
+    let is_transacted = |name: &String| name.ends_with("transactionidprefix") || name.ends_with("transacted");
+    ["Outbox", "Relay"].iter().any(|word| method.class.name.contains(word))
+        || (method.signature().annotations.iter().any(|it| it.simple_name() == "Scheduled") && source.contains("utbox"))
+        || unit.around.properties_beside(unit.path).iter().any(is_transacted)
 }
 
 fn is_harmed(entry: Method<'_>, kind: Remote) -> bool {
@@ -114,7 +125,13 @@ pub fn without_timeout<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
         let fields = class.fields.iter().filter_map(|field| field.value.as_ref()).map(sites::of_value);
         // The parameters of a constructor have no type here, so a builder is known by its file.
         let builder = ["RestClient.Builder", "RestTemplateBuilder"].into_iter().find(|name| unit.text.contains(name));
-        let type_of = |it: &Expr| builder.filter(|_| last_name(it).is_some_and(|name| name.ends_with("uilder")));
+        let type_of = |it: &Expr| {
+            let (builder, name) = (builder?, last_name(it)?);
+            [format!("{builder} {name}"), format!("{name}: {builder}")]
+                .iter()
+                .any(|it| unit.text.contains(it))
+                .then_some(builder)
+        };
         for site in fields.chain([sites::of(&class.initializers)]).flat_map(|body| body.sites) {
             found.extend(client_made(unit, site.call, false, type_of).map(|client| (site.line(), client)));
         }
@@ -123,6 +140,7 @@ pub fn without_timeout<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
         name.contains("timeout")
             && ["http", "rest", "client"].iter().any(|it| name.contains(it))
             && !name.starts_with("server.")
+            && !name.contains("feign")
     };
     let is_customized =
         || ["RestClientCustomizer", "RestTemplateCustomizer"].iter().any(|it| unit.around.saying(it).next().is_some());

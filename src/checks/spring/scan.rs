@@ -6,15 +6,15 @@ use std::sync::{LazyLock, Mutex};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::configuration::{self, is_configuration};
 use super::surroundings::{Surroundings, is_main_source};
 use super::unit::Unit;
-use super::{faults_in, in_code, switches};
+use super::{configuration, faults_in, in_code, switches};
 use crate::checks::levelled::{self, Fault};
 use crate::checks::migrations;
 use crate::project::Project;
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::exemptions::MARK;
+use crate::source::spring::is_configuration;
 use crate::workspace::{files, path, text};
 
 static UNCHECKED: Check = Check {
@@ -52,7 +52,7 @@ pub fn scan(project: &Project, places: &[String]) -> Result<(Vec<Finding>, usize
             Err(cause) => return unchecked(&cause.to_string()),
         };
         let unit = Unit::new(file, &text, &around);
-        let mut faults: Vec<Fault> = migrations::duplicate(root, file, &[]).into_iter().collect();
+        let mut faults: Vec<Fault> = migrations::duplicate(project, file, &[]).into_iter().collect();
         if is_configuration(file) {
             faults.extend(configuration::find(file, &text, &around));
         } else if is_main_source(file) {
@@ -78,6 +78,7 @@ pub fn suspect_lines(project: &Project, file: &str, text: &str) -> Vec<usize> {
     }
     let finder = |word: &str| project.sources_that_may_say(word);
     let around = Surroundings::new(project, &finder, HashMap::new());
-    let faults = faults_in(file, text, &around).into_iter().chain(switches::find(&Unit::new(file, text, &around)));
+    let faults =
+        faults_in(file, text, &around).into_iter().flatten().chain(switches::find(&Unit::new(file, text, &around)));
     faults.flat_map(|fault| fault.lines().collect::<Vec<_>>()).collect()
 }

@@ -16,6 +16,8 @@ pub struct Site<'a> {
     pub call: &'a Call,
     /// The outermost first.
     pub within: Vec<Enclosure<'a>>,
+    /// Two calls with the same number run together, or not at all.
+    pub branch: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +89,9 @@ impl Site<'_> {
     pub fn is_direct(&self) -> bool {
         self.within.iter().all(|enclosure| match enclosure {
             Enclosure::Loop { .. } => true,
-            Enclosure::Lambda { given_to, .. } => given_to.is_some_and(|call| WORDS.run_at_once.has(&call.name)),
+            Enclosure::Lambda { given_to, .. } => {
+                given_to.is_some_and(|call| WORDS.run_at_once.has(&call.name) || WORDS.iterate.has(&call.name))
+            }
         })
     }
 
@@ -104,6 +108,8 @@ impl Site<'_> {
 struct Walk<'a> {
     body: Body<'a>,
     within: Vec<Enclosure<'a>>,
+    branch: usize,
+    branches: usize,
 }
 
 impl<'a> Walk<'a> {
@@ -124,13 +130,20 @@ impl<'a> Walk<'a> {
                 }
                 Statement::If(condition, then, otherwise) => {
                     self.value(condition, None);
-                    self.statements(then);
-                    self.statements(otherwise);
+                    self.branch(then);
+                    self.branch(otherwise);
                 }
-                Statement::Maybe(inside) => self.statements(inside),
+                Statement::Maybe(inside) => self.branch(inside),
                 Statement::Leave | Statement::Skip => {}
             }
         }
+    }
+
+    fn branch(&mut self, statements: &'a [Statement]) {
+        self.branches += 1;
+        let outer = std::mem::replace(&mut self.branch, self.branches);
+        self.statements(statements);
+        self.branch = outer;
     }
 
     fn inside(&mut self, enclosure: Enclosure<'a>, statements: &'a [Statement]) {
@@ -143,7 +156,7 @@ impl<'a> Walk<'a> {
         match value {
             Expr::Call(call) | Expr::New(call) => {
                 call.on.iter().for_each(|on| self.value(on, None));
-                self.body.sites.push(Site { call, within: self.within.clone() });
+                self.body.sites.push(Site { call, within: self.within.clone(), branch: self.branch });
                 call.arguments.iter().for_each(|argument| self.value(argument, Some(call)));
             }
             Expr::Lambda(parameters, inside) => {
@@ -153,7 +166,7 @@ impl<'a> Walk<'a> {
             Expr::Field(inner, _) | Expr::Not(inner) | Expr::Spread(inner) => self.value(inner, None),
             Expr::Binary(_, left, right) => [left, right].into_iter().for_each(|side| self.value(side, None)),
             Expr::List(items) => items.iter().for_each(|item| self.value(item, None)),
-            Expr::Other(inside) => self.statements(inside),
+            Expr::Other(inside) => inside.chunks(1).for_each(|part| self.branch(part)),
             Expr::Text(_) | Expr::Bool(_) | Expr::Null | Expr::Name(_) | Expr::Class(_) | Expr::Custom => {}
         }
     }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::configuration::is_configuration;
 use super::vocabulary::{Names, WORDS};
 use crate::build;
 use crate::project::Project;
@@ -72,7 +71,7 @@ impl<'a> Surroundings<'a> {
 
     /// The names that the configuration files of `file`'s module set.
     pub fn properties_beside(&self, file: &str) -> Vec<String> {
-        let files = self.resources_beside(file, is_configuration);
+        let files = self.resources_beside(file, spring::is_configuration);
         let documents = files.iter().filter_map(|name| spring::parse(name, &self.read(name)?).ok()).flatten();
         documents.flat_map(|document| document.properties).map(|property| spring::canonical(&property.name)).collect()
     }
@@ -83,10 +82,11 @@ impl<'a> Surroundings<'a> {
         found.filter_map(|entry| root.relative(entry.path())).filter(|name| is_wanted(name)).collect()
     }
 
-    /// The text of the type `full`, if it lies in its usual place in the same sources as `file`, whose package is given.
-    pub fn source_of(&self, file: &str, package: &str, full: &str) -> Option<String> {
+    /// The path and the text of the type `full`, if it lies in its usual place in the same sources as `file`, whose package is given.
+    pub fn source_of(&self, file: &str, package: &str, full: &str) -> Option<(String, String)> {
         let top = file.rsplit_once('/')?.0.strip_suffix(&package.replace('.', "/"))?;
-        ["java", "kt"].iter().find_map(|extension| self.read(&format!("{top}{}.{extension}", full.replace('.', "/"))))
+        let files = ["java", "kt"].map(|extension| format!("{top}{}.{extension}", full.replace('.', "/")));
+        files.into_iter().find_map(|file| self.read(&file).map(|text| (file, text)))
     }
 }
 

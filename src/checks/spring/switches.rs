@@ -11,7 +11,7 @@ static NOT_ENABLED: Kind =
 /// One for each annotation, whose simple name it has.
 pub fn find<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
     let fault = |switch: &Switch| {
-        let name = simple_name(switch.annotation);
+        let (name, otherwise) = (simple_name(switch.annotation), switch.otherwise?);
         let (summary, around) =
             (unit.text.contains(switch.annotation.rsplit_once('.')?.0).then(|| unit.summary())?, unit.around);
         let on_members = summary.all_members().map(|it| (&it.signature.annotations, &it.lines));
@@ -29,8 +29,7 @@ pub fn find<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
             return None;
         }
         let message = format!(
-            "No source of the project enables `@{name}`, so it {}. Add `@{}` to a configuration class, unless a library does that.",
-            switch.otherwise,
+            "No source of the project enables `@{name}`, so it {otherwise}. Add `@{}` to a configuration class, unless a library does that.",
             switch.enablers.iter().next()?
         );
         let first = *lines.start() as usize;

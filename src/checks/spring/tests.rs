@@ -80,6 +80,12 @@ fn a_call_within_the_class_is_refused_only_where_it_loses_something() {
             "void a(String s) { b(s); } @Async void b(String s) {} void b(Long n) {}",
             "@Transactional void a() { b(); } @Transactional(propagation = Propagation.REQUIRES_NEW) void b() {}",
             "@Scheduled void a() { b(); } @Transactional void b() { orders.save(x); orders.delete(y); }",
+            "@Transactional void a() { b(); } @Transactional(propagation = Propagation.NOT_SUPPORTED) void b() {}",
+            "@Scheduled private void a() { b(); } @Async void b() {}",
+            "void a() { throw new Failure(b()); } @Cacheable(\"c\") int b() { return 1; }",
+            "void a() { sum += b(); } @Cacheable(\"c\") int b() { return 1; }",
+            "void a() { all.stream().flatMap(it -> b(it)); } @Cacheable(\"c\") Stream<A> b(A it) { return null; }",
+            "@CacheEvict(\"c\") void a() { b(); } @CacheEvict({\"c\", \"d\"}) void b() {}",
         ],
     );
     assert_all(
@@ -91,6 +97,10 @@ fn a_call_within_the_class_is_refused_only_where_it_loses_something() {
             "void a(Long n) { b(n); } @Async void b(String s) {} void b(Long n) {}",
             "void a() { b(other()); } @Async void b(String s) {} void b(Long n) {}",
             "@Retryable void b(int n) { b(n - 1); }",
+            "@ApplicationModuleListener void a(Paid event) { b(); } @Async void b() {}",
+            "@Async void a() { helper(); } @SneakyThrows protected void helper() { b(); } @Async void b() {}",
+            "@CacheEvict(\"c\") void a() { b(); } @CacheEvict(cacheNames = \"c\") void b() {}",
+            "@Scheduled void a() { b(); } @Transactional void b() { if (z) orders.save(x); else orders.delete(y); }",
             "@CachePut(\"c\") int a() { return b(); } @Cacheable(\"c\") int b() { return 1; }",
             "void a() { b(); } @PreAuthorize(\"x\") void b() {}",
             "@Transactional void a() { b(); } @Transactional(readOnly = true) void b() {}",
@@ -120,6 +130,11 @@ fn kotlin_is_held_to_the_same() {
         ("@Transactional\nfun a() {}", ""),
         ("fun a() {\nb()\n}\n@Async\nfun b(n: Int = 1) {}", "proxy-self-call"),
         ("fun a(other: Billing) {\nwith(other) { b() }\n}\n@Async\nfun b() {}", ""),
+        ("fun Mailer.a() {\nb()\n}\n@Async\nfun b() {}", ""),
+        ("fun a(b: () -> Unit) {\nb()\n}\n@Async\nfun b() {}", ""),
+        ("fun a() {\nfun b() {}\nb()\n}\n@Async\nfun b() {}", ""),
+        ("companion object { const val A = 1 }\nfun a() = runCatching { b() }\n@Async\nfun b() {}", "proxy-self-call"),
+        ("@Async\nprivate fun a() {}\ndata class D(val n: Int) { fun x() = 1 }", "proxy-unreachable"),
         ("fun a(ids: List<Long>) = ids.map { orders.findById(it) }", "query-in-loop"),
         ("@Transactional\nfun a() {\nkafka.send(\"t\", \"1\")\n}", "remote-call-in-transaction"),
     ] {
@@ -139,6 +154,37 @@ fn an_old_fault_stays_old_when_it_moves_or_is_renamed_and_hides_no_new_one() {
         ("private void a() {} @Transactional private void b() {}", "proxy-unreachable"),
     ] {
         assert_eq!(codes(FILE, Some(&old), &class(members), ENABLING), expected, "{members}");
+    }
+}
+
+#[test]
+fn what_does_not_parse_makes_no_old_fault_new_and_is_told_at_stop() {
+    let (broken, mended) = (class("@Async private void a() { <<<<<<< {"), class("@Async private void a() {}"));
+    assert_eq!(codes(FILE, Some(&broken), &mended, ENABLING), "");
+    assert_eq!(codes(FILE, Some(&broken), &class("@Async private void other() {}"), ENABLING), "proxy-unreachable");
+    let verdict = Trial::new("", "").change(FILE, None, Some(&broken)).judge(check, Action::Swept);
+    assert_eq!(verdict.unchecked, [format!("{FILE}: it does not parse")]);
+}
+
+#[test]
+fn a_supertype_or_an_annotation_of_the_projects_own_is_read() {
+    let calling = |head: &str, mark: &str| {
+        format!(
+            "{IMPORTS}class Billing {head} {{ {mark} public void a(A it) {{ b(it.id()); }} @Async void b(Long id) {{}} }}"
+        )
+    };
+    for (other, head, mark, refusals) in [
+        ("class Other { void c() {} }", "extends Other", "", 1),
+        ("class Other { void b(String name) {} }", "extends Other", "", 0),
+        ("class Other extends Library {}", "extends Other", "", 0),
+        ("interface Other { void a(A it); }", "implements Other", "", 1),
+        ("interface Other { @Async void a(A it); }", "implements Other", "", 0),
+        ("@Async @interface Other {}", "", "@Other", 0),
+    ] {
+        let trial = Trial::new("", "").change(FILE, None, Some(&calling(head, mark)));
+        let trial = trial.change("src/main/java/shop/Other.java", None, Some(&format!("{IMPORTS}{other}")));
+        let verdict = trial.change("src/main/java/shop/Config.java", None, Some(ENABLING)).judge(check, Action::Write);
+        assert_eq!(verdict.refusals.len(), refusals, "{other}");
     }
 }
 
@@ -189,6 +235,7 @@ fn a_query_for_each_element_earns_advice() {
         &[
             "void a() { for (Line line : lines) { Long id = line.id(); orders.findById(id); } }",
             "void a() { ids.stream().map(orders::findById).toList(); }",
+            "void a() { for (int i = 0; i < ids.size(); i++) orders.findById(ids.get(i)); }",
         ],
     );
     assert_all(
@@ -197,6 +244,7 @@ fn a_query_for_each_element_earns_advice() {
             "void a() { for (Order it : orders.findAll()) { orders.save(it); } }",
             "void a() { for (List<Long> part : parts) { orders.findAllById(part); } }",
             "void a() { for (State it : State.values()) { orders.countByState(it); } }",
+            "void a() { for (int page = 0; page < last; page++) orders.findAll(PageRequest.of(page, 9)); }",
             "void a() { for (int n : all) {} maybe.map(id -> orders.findById(id)); }",
         ],
     );
@@ -224,9 +272,25 @@ fn a_wait_on_a_shared_pool_earns_advice() {
 #[test]
 fn a_handler_that_ignores_its_caller_earns_advice_where_another_does_not() {
     let checking = "@GetMapping Order b(@PathVariable Long id, Principal who) { return orders.findByIdAndOwner(id, who.getName()); }";
-    let loading = "@DeleteMapping void a(@PathVariable Long id) { orders.deleteById(id); }";
+    let loading = "@DeleteMapping public void a(@PathVariable Long id) { orders.deleteById(id); }";
     assert_all("no-ownership-check", &[&format!("{checking}\n{loading}")]);
     assert_all("", &[loading, &format!("{checking}\n@PreAuthorize(\"x\") {loading}")]);
+}
+
+#[test]
+fn an_id_is_followed_into_the_service_and_anyone_may_read_what_only_its_owner_changes() {
+    let service = "package shop;\nclass Sales { OrderRepository orders;
+        Order mine(Long id, String who) { return orders.findByIdAndOwner(id, who); }
+        Order any(Long id) { return orders.findById(id); } }";
+    let advice = |checking: &str, careless: &str| {
+        let members = format!(
+            "Sales sales; @{checking}Mapping Order b(@PathVariable Long id, Principal who) {{ return sales.mine(id, who.getName()); }}
+            @{careless}Mapping Order a(@PathVariable Long id) {{ return sales.any(id); }}"
+        );
+        let trial = Trial::new("", "").change(FILE, None, Some(&class(&members)));
+        trial.change("src/main/java/shop/Sales.java", None, Some(service)).judge(check, Action::Write).for_model.len()
+    };
+    assert_eq!([advice("Get", "Put"), advice("Get", "Get"), advice("Put", "Get")], [1, 1, 0]);
 }
 
 #[test]

@@ -65,12 +65,17 @@ impl<'a> Unit<'a> {
         if let Some(imported) = imported_as(summary, written) {
             return imported == full;
         }
-        let is_own = || {
-            summary.types.iter().any(|own| simple_name(&own.name) == simple)
-                || self.around.source_of(self.path, &summary.package, &summary.full_name(simple)).is_some()
-        };
+        let is_own =
+            || summary.types.iter().any(|own| simple_name(&own.name) == simple) || self.source_of(simple).is_some();
         written == full
             || (written == simple && summary.imports.iter().any(|it| it.is_wildcard && it.name == package) && !is_own())
+    }
+
+    /// The path and the text of the project's type that is `written` so here.
+    pub fn source_of(&self, written: &str) -> Option<(String, String)> {
+        let summary = self.summary();
+        let full = imported_as(summary, written).map_or_else(|| summary.full_name(written), str::to_owned);
+        self.around.source_of(self.path, &summary.package, &full)
     }
 
     /// Those of `annotations` that work through a proxy.

@@ -18,11 +18,16 @@ pub struct Vocabulary {
     /// Words in code, and plugins, with which annotations work without a proxy.
     pub weaving: Names,
     pub weaving_plugins: Names,
+    pub boot: Names,
     pub stereotypes: Names,
     pub handlers: Names,
     /// Spring calls a method with one of these, and no transaction is open.
     pub outside_transactions: Names,
-    /// Methods that run their lambda before they return, and those that run it for each element.
+    /// Spring calls a method with one of these, even if it is private.
+    pub called_by_spring: Names,
+    /// Annotations that say nothing of how a method is called.
+    pub inert: Names,
+    /// Methods that run their lambda before they return: at most once, or for each element.
     pub run_at_once: Names,
     pub iterate: Names,
     /// How the names of a repository's methods start.
@@ -34,7 +39,15 @@ pub struct Vocabulary {
     pub remotes: Vec<Remote>,
     /// Annotations that make an interface an HTTP client.
     pub declared_clients: Names,
+    /// How the names of such interfaces end.
+    pub declared_client_names: Names,
     pub blocking: Names,
+    /// A repository's methods that take an id alone.
+    pub loading: Names,
+    /// Parts of names: of whom a thing belongs to, of handlers that are for anyone or for staff, and of any check.
+    pub owners: Names,
+    pub not_for_owners: Names,
+    pub checking: Names,
     /// Parts of the words by which a handler knows who calls it.
     pub caller: Names,
 }
@@ -54,9 +67,9 @@ pub enum Effect {
 pub struct Proxied {
     pub effect: Effect,
     pub annotations: Names,
-    /// Empty if Spring Boot enables it.
+    /// Libraries' annotations that include one of them.
     #[serde(default)]
-    pub enablers: Names,
+    pub composed: Names,
 }
 
 /// An annotation that does nothing until it is enabled.
@@ -67,17 +80,19 @@ pub struct Switch {
     /// Dependencies that may enable it.
     #[serde(default)]
     pub libraries: Names,
-    pub otherwise: &'static str,
+    /// `None` if Stop does not tell of it.
+    pub otherwise: Option<&'static str>,
 }
 
 #[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Remote {
     #[serde(default)]
     pub is_broker: bool,
     pub types: Names,
     /// How their names start.
     pub methods: Names,
+    /// A word without which the calling method does not wait.
+    pub only_with: Option<&'static str>,
 }
 
 pub static WORDS: LazyLock<Vocabulary> =

@@ -3,6 +3,7 @@
 mod call;
 mod find;
 mod git;
+pub mod git_discards;
 mod git_risks;
 mod operands;
 mod patch;

@@ -126,7 +126,7 @@ impl Reader<'_> {
                 let value = if self.word(node, "operator") == "=" {
                     this.operand(node, "right")
                 } else {
-                    Expr::Other(Vec::new())
+                    Expr::Other(this.part(node, "right"))
                 };
                 Statement::Set(self.word(node, "left").trim_start_matches("this.").to_owned(), value)
             }
@@ -140,13 +140,26 @@ impl Reader<'_> {
                 this.part(node, "alternative"),
             ),
             "continue_statement" if node.named_child_count() == 0 => Statement::Skip,
-            "break_statement" | "continue_statement" | "throw_statement" => Statement::Leave,
+            "break_statement" | "continue_statement" => Statement::Leave,
+            "throw_statement" => return vec![Statement::Maybe(this.inner(node)), Statement::Leave],
+            "for_statement" if let Some(index) = self.index_over_elements(node) => {
+                let each = Statement::Each(index, Expr::Other(Vec::new()), this.part(node, "body"));
+                Statement::Maybe(
+                    [this.part(node, "init"), this.part(node, "condition"), vec![each]].into_iter().flatten().collect(),
+                )
+            }
             "method_invocation" | "object_creation_expression" | "lambda_expression" => {
                 Statement::Do(this.expression(node), *lines(node).start())
             }
             kind if kind.ends_with("_declaration") => return Vec::new(),
             _ => Statement::Maybe(this.inner(node)),
         }]
+    }
+
+    /// `i`, in `for (int i = 0; i < all.size(); i++)`.
+    fn index_over_elements(self, node: Node<'_>) -> Option<String> {
+        let is_bounded = [".size()", ".length"].iter().any(|end| self.word(node, "condition").ends_with(end));
+        Some(self.word(node, "update").strip_suffix("++")?.to_owned()).filter(|_| is_bounded)
     }
 
     fn first(self, node: Node<'_>) -> Expr {

@@ -150,12 +150,21 @@ impl Reader<'_> {
             }
             "assignment" => {
                 let name = self.word(node, "directly_assignable_expression").trim_start_matches("this.").to_owned();
-                Statement::Set(name, after(node, "=").map_or_else(other, |it| this.expression(it)))
+                Statement::Set(
+                    name,
+                    after(node, "=").map_or_else(
+                        || Expr::Other(vec![Statement::Do(this.last(node), line(node))]),
+                        |it| this.expression(it),
+                    ),
+                )
             }
             "jump_expression" if text.starts_with("return") && !text.starts_with("return@") => {
                 Statement::Return(this.last(node))
             }
             "jump_expression" if text == "continue" => Statement::Skip,
+            "jump_expression" if text.starts_with("throw") => {
+                return vec![Statement::Maybe(this.inner(node)), Statement::Leave];
+            }
             "jump_expression" => Statement::Leave,
             "for_statement" => {
                 let body = child(node, "control_structure_body").map(|it| this.inner(it)).unwrap_or_default();

@@ -92,11 +92,7 @@ fn platform(project: &Project, floor: Option<&str>) -> Option<Line> {
 
 fn virtual_threads(project: &Project, are_expected: bool) -> Option<Line> {
     build::java_version(project).filter(|release| *release >= FIRST_WITH_VIRTUAL_THREADS)?;
-    let is_config = |file: &str| {
-        file.rsplit_once("src/main/resources/")
-            .is_some_and(|(_, name)| name.trim_start_matches("config/").starts_with("application"))
-    };
-    let configs = files::list(&project.root, "", is_config).ok()?;
+    let configs = files::list(&project.root, "", spring::is_configuration).ok()?;
     let documents = |file: &String| spring::parse(file, &text::read(&project.root.dir.join(file)).ok()??).ok();
     let properties: Vec<_> = configs.iter().filter_map(documents).flatten().flat_map(|it| it.properties).collect();
     // A placeholder counts by its default.

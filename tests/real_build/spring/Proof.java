@@ -72,7 +72,8 @@ public class Proof {
         }
         boolean returned = returns(run, bean);
         return switch (effect) {
-            case "Transaction" -> VISITS.get(0).transaction() != null;
+            case "Transaction" -> VISITS.get(0).isInTransaction();
+            case "NoTransaction" -> !VISITS.get(0).isInTransaction();
             case "Async" -> firstVisit().thread() != Thread.currentThread();
             case "Cache" -> returns(run, bean) && VISITS.size() == 1;
             case "Retry" -> returned && VISITS.size() == 2;

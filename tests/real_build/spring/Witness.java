@@ -6,7 +6,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** Notes in what setting the body of a method runs. */
 final class Witness {
-    record Visit(Thread thread, String transaction) {}
+    record Visit(Thread thread, String transaction, boolean isInTransaction) {}
 
     static final List<Visit> VISITS = new CopyOnWriteArrayList<>();
     static volatile boolean failsOnce;
@@ -14,7 +14,10 @@ final class Witness {
     private Witness() {}
 
     static void note() {
-        VISITS.add(new Visit(Thread.currentThread(), TransactionSynchronizationManager.getCurrentTransactionName()));
+        VISITS.add(new Visit(
+                Thread.currentThread(),
+                TransactionSynchronizationManager.getCurrentTransactionName(),
+                TransactionSynchronizationManager.isActualTransactionActive()));
         if (failsOnce && VISITS.size() == 1) {
             throw new IllegalStateException("not yet");
         }

@@ -33,6 +33,10 @@ pub fn of(text: &str, tokens: &[Token], language: Language) -> String {
             TokenKind::Literal if is_java && word(at).starts_with('"') => {
                 skeleton.push(token.start, token.start, "null");
             }
+            // The grammar wants the last member of a class ended, also where the brace is on its line.
+            TokenKind::Symbol(b'}') if !is_java && skeleton.is_mid_member(token.start) => {
+                skeleton.push(token.start, token.end, ";}");
+            }
             TokenKind::Quoted => skeleton.push(token.start - 1, token.end + 1, &format!("`{}`", word(at))),
             _ => skeleton.push(token.start, token.end, word(at)),
         }
@@ -59,6 +63,10 @@ struct Skeleton<'a> {
 }
 
 impl Skeleton<'_> {
+    fn is_mid_member(&self, at: usize) -> bool {
+        !self.kept.ends_with(['{', ';']) && !self.text.get(self.end..at).unwrap_or_default().contains('\n')
+    }
+
     fn push(&mut self, start: usize, end: usize, piece: &str) {
         let gap = self.text.as_bytes().get(self.end..start).unwrap_or_default();
         match memchr::memchr_iter(b'\n', gap).count() {
