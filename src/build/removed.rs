@@ -1,9 +1,10 @@
 //! The properties that a Spring Boot has removed, from the metadata in the jars that a build has downloaded.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::facts::Facts;
 use super::{Build, Tool};
 use crate::project::Project;
 use crate::source::spring::canonical;
-use crate::state::index::Shelf;
+use crate::state::index::{Shelf, checksum};
 use crate::workspace::{env, text};
 
 const METADATA: &str = "META-INF/spring-configuration-metadata.json";
@@ -43,23 +44,40 @@ struct Deprecation {
     replacement: Option<String>,
 }
 
-/// With the version, for the build that holds `file`. `None` where that is not certain, or old names still work.
-pub fn properties(project: &Project, file: &str) -> Option<(String, Vec<Removed>)> {
-    let builds = Build::all(&project.root, project.policy_in_force());
-    let build = builds.iter().find(|build| build.own(file).is_some())?;
+/// What one version has removed.
+pub struct Removals {
+    pub version: String,
+    pub properties: Vec<Removed>,
+}
+
+/// By the folder of each build that has been asked about.
+#[derive(Default)]
+pub struct Catalog(Mutex<HashMap<PathBuf, Option<Arc<Removals>>>>);
+
+impl Catalog {
+    /// For the build that holds `file`. `None` where its version is not certain, or old names still work.
+    pub fn removals(&self, project: &Project, file: &str) -> Option<Arc<Removals>> {
+        let builds = Build::all(&project.root, project.policy_in_force());
+        let build = builds.iter().find(|build| build.own(file).is_some())?;
+        self.0.lock().ok()?.entry(build.dir()).or_insert_with(|| removals(build).map(Arc::new)).clone()
+    }
+}
+
+fn removals(build: &Build<'_>) -> Option<Removals> {
     let facts = Facts::of(build);
-    let [version] = &facts.spring_boot_versions()[..] else { return None };
-    let jars = jars(build, version);
+    let [version] = <[String; 1]>::try_from(facts.spring_boot_versions()).ok()?;
+    let jars = jars(build, &version);
     if jars.is_empty() || facts.has_dependency("spring-boot-properties-migrator") {
         return None;
     }
-    let (shelf, kept) = Shelf::open::<(Vec<PathBuf>, Vec<Removed>)>(&project.root, "removed").ok()?;
-    let kept = kept.filter(|(known, _)| *known == jars).unwrap_or_else(|| {
+    let name = format!("removed-{:x}", checksum(&version));
+    let (shelf, kept) = Shelf::open::<(Vec<PathBuf>, Vec<Removed>)>(build.root, &name).ok()?;
+    let (_, properties) = kept.filter(|(known, _)| *known == jars).unwrap_or_else(|| {
         let fresh = (jars.clone(), read(&jars));
         shelf.replace(&fresh, &[]).ok();
         fresh
     });
-    Some((version.clone(), kept.1))
+    Some(Removals { version, properties })
 }
 
 /// Sorted.
@@ -97,7 +115,7 @@ fn maven_repository(build: &Build<'_>, home: &Path) -> PathBuf {
 fn read(jars: &[PathBuf]) -> Vec<Removed> {
     let metadata = |jar: &PathBuf| -> Option<Metadata> {
         let mut archive = zip::ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()?;
-        serde_json::from_reader(BufReader::new(archive.by_name(METADATA).ok()?)).ok()
+        serde_json::from_str(&std::io::read_to_string(archive.by_name(METADATA).ok()?).ok()?).ok()
     };
     let is_removed = |it: &Property| it.deprecation.as_ref().is_some_and(|it| it.level.as_deref() == Some("error"));
     let (gone, live): (Vec<_>, Vec<_>) =

@@ -19,8 +19,8 @@ pub struct Kind {
 pub struct Fault {
     pub kind: &'static Kind,
     pub line: usize,
-    /// Another line on which an exemption counts, such as that of an annotated method.
-    pub other_line: Option<usize>,
+    /// Other lines on which an exemption counts, such as the first of an annotated method.
+    pub other_lines: Vec<usize>,
     /// What stays the same while the code around it is edited.
     pub name: String,
     /// What is wrong, and the remedy.
@@ -39,7 +39,7 @@ impl Kind {
     }
 
     pub fn at(&'static self, line: usize, name: &str, message: String) -> Fault {
-        Fault { kind: self, line, other_line: None, name: name.to_owned(), message }
+        Fault { kind: self, line, other_lines: Vec::new(), name: name.to_owned(), message }
     }
 
     /// For what is about a command, and so has no line.
@@ -56,7 +56,7 @@ impl Kind {
 
 impl Fault {
     pub fn lines(&self) -> impl Iterator<Item = usize> {
-        [self.line].into_iter().chain(self.other_line)
+        [self.line].into_iter().chain(self.other_lines.iter().copied())
     }
 
     pub fn finding(&self, path: &str, levels: &Levels) -> Finding {

@@ -73,14 +73,17 @@ fn comment_sign(path: &str) -> Option<&'static str> {
     }
 }
 
-/// The comment has a line of its own, since a `#` in a properties file's value is text. In SQL it is about the file.
+/// Only in YAML may the comment end a line, since a `#` in a properties file's value is text. In SQL it is about the file.
 fn in_plain_file(path: &str, text: &str) -> Vec<Exemption> {
     let Some(sign) = comment_sign(path).filter(|_| text.contains(MARK)) else { return Vec::new() };
     let lines: Vec<&str> = text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()).collect();
     let exemption = |(at, line): (usize, &&str)| {
-        let reason = reason(line.strip_prefix(sign)?.trim_start().strip_prefix(MARK)?);
-        let key = lines.get(at + 1).filter(|_| sign == "#").and_then(|below| below.split(['=', ':', ' ']).next());
-        let covered_line = if key.is_some() { at + 2 } else { 1 };
+        let (before, rest) = line.split_once(MARK)?;
+        let (code, reason) = (before.trim_end().strip_suffix(sign)?, reason(rest));
+        (code.is_empty() || (code.ends_with(' ') && sign == "#" && !path.ends_with("properties"))).then_some(())?;
+        let covered = if code.is_empty() { at + 1 } else { at };
+        let key = lines.get(covered).filter(|_| sign == "#").and_then(|line| line.split(['=', ':', ' ']).next());
+        let covered_line = if key.is_some() { covered + 1 } else { 1 };
         Some(Exemption { line: at + 1, reason, covered_line, names: key.into_iter().map(str::to_owned).collect() })
     };
     let mut all: Vec<Exemption> = lines.iter().enumerate().filter_map(exemption).collect();

@@ -89,6 +89,7 @@ fn a_migration_of_the_default_branch_takes_the_persons_word() {
     host.stop().refuses("changed a migration unasked");
     shop.archhook(&["guard", "restore"]).succeeds();
     host.stop().passes();
+    shop.archhook(&["spring"]).succeeds().prints("0 errors");
     host.propose_bash(&format!("rm {FIRST}")).asks("origin/trunk");
     host.write(FIRST, "-- tidied\n").asks("V1__orders.sql");
 }
@@ -133,6 +134,9 @@ fn a_removed_property_is_refused_when_new_unless_the_project_reads_it_itself() {
     propose(&shop, "spring.old: 1\nspring.redis.hostname: a\n").is_silent();
     propose(&shop, "spring.redis.host: a\nurl: ${spring.redis.host}\n").is_silent();
     propose(&shop, "# archhook:allow Redisson reads it\nspring.redis.host: hunter2\n")
+        .asks("Redisson")
+        .never_says("hunter2");
+    propose(&shop, "spring.redis.host: hunter2 # archhook:allow Redisson reads it\n")
         .asks("Redisson")
         .never_says("hunter2");
     shop.write(CONFIG, "@ConfigurationProperties(prefix = \"spring.redis\") class Config {}");

@@ -108,7 +108,7 @@ fn names_locations(project: &Project) -> bool {
 pub fn duplicate(project: &Project, file: &str, beside: &[&Change]) -> Option<Fault> {
     let (root, place) = (&project.root, location(file));
     // A rename adds no version.
-    if beside.iter().any(|it| !it.exists && are_twins(file, &it.path)) {
+    if !is_versioned(file) || beside.iter().any(|it| !it.exists && are_twins(file, &it.path)) {
         return None;
     }
     let on_disk = walkdir::WalkDir::new(root.dir.join(place))

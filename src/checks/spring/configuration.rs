@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::surroundings::{Surroundings, is_main_source};
-use crate::build::removed::{self, Removed};
+use crate::build::removed::{Removals, Removed};
 use crate::checks::levelled::{Fault, Kind};
 use crate::source::spring::{self, Property, canonical};
 use crate::workspace::files;
@@ -12,7 +12,8 @@ static REMOVED: Kind =
     Kind::new("property-removed", "Spring Boot no longer reads a property.", |it| it.property_removed);
 
 pub fn find(file: &str, text: &str, around: &Surroundings<'_>) -> Vec<Fault> {
-    let Some((version, removed)) = removed::properties(around.project, file) else { return Vec::new() };
+    let Some(removals) = around.catalog.removals(around.project, file) else { return Vec::new() };
+    let Removals { version, properties: removed } = &*removals;
     let properties: Vec<Property> =
         spring::parse(file, text).into_iter().flatten().flat_map(|it| it.properties).collect();
     let entry = |property: &Property| {
@@ -30,8 +31,10 @@ pub fn find(file: &str, text: &str, around: &Surroundings<'_>) -> Vec<Fault> {
     found.retain(|(property, _)| !is_read(canonical(property.list_name())));
     let fault = |(property, entry): (&Property, &Removed)| {
         let name = property.list_name();
-        let remedy =
-            entry.replacement.as_ref().map_or_else(|| "It has no replacement".to_owned(), |new| format!("Use `{new}`"));
+        let remedy = entry
+            .replacement
+            .as_ref()
+            .map_or_else(|| "Boot names no replacement".to_owned(), |new| format!("Use `{new}`"));
         REMOVED.at(
             property.place.position.line,
             &canonical(name),

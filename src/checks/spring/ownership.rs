@@ -53,7 +53,7 @@ fn is_for_all_or_few(handler: Method<'_>) -> bool {
     let class = handler.class;
     let head = handler.unit.text.split(&format!("class {}", simple_name(&class.name))).next().unwrap_or_default();
     let marks = head.lines().filter(|line| line.trim_start().starts_with('@')).collect::<String>();
-    let text = format!("{} {marks} {} {}", class.name, handler.name(), handler.source().replace("public ", ""));
+    let text = format!("{} {marks} {} {}", class.name, handler.name(), handler.source()).replace("public ", "");
     WORDS.not_for_owners.occur_in(&text.to_lowercase()) || WORDS.caller.occur_in(&marks)
 }
 

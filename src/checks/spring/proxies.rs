@@ -64,7 +64,8 @@ fn unreachable(method: Method<'_>, annotation: &Annotation, obstacle: &str) -> O
     let message =
         format!("`@{written}` has no effect on `{name}`: it works through a proxy, and the method {obstacle}.");
     let line = method.mark(annotation)?.line as usize;
-    Some(Fault { other_line: Some(function.line as usize), ..UNREACHABLE.at(line, name, message) })
+    let other_lines = vec![*method.member.lines.start() as usize, function.line as usize];
+    Some(Fault { other_lines, ..UNREACHABLE.at(line, name, message) })
 }
 
 fn self_calls(callee: Method<'_>, annotation: &Annotation, proxied: &Proxied) -> Vec<Fault> {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::vocabulary::{Names, WORDS};
 use crate::build;
+use crate::build::removed::Catalog;
 use crate::project::Project;
 use crate::source::index::is_indexed;
 use crate::source::{split_at_sources, spring, tokens};
@@ -19,6 +20,7 @@ pub struct Surroundings<'a> {
     /// By root-relative path: what is about to be on the disk. `None` is a file that goes.
     pending: HashMap<&'a str, Option<&'a str>>,
     build_files: OnceLock<String>,
+    pub catalog: Catalog,
 }
 
 pub fn is_main_source(file: &str) -> bool {
@@ -27,7 +29,7 @@ pub fn is_main_source(file: &str) -> bool {
 
 impl<'a> Surroundings<'a> {
     pub fn new(project: &'a Project, finder: Finder<'a>, pending: HashMap<&'a str, Option<&'a str>>) -> Self {
-        Self { project, finder, pending, build_files: OnceLock::new() }
+        Self { project, finder, pending, build_files: OnceLock::new(), catalog: Catalog::default() }
     }
 
     pub fn read(&self, file: &str) -> Option<String> {

@@ -34,7 +34,7 @@ pub fn find<'a>(unit: &'a Unit<'a>) -> Vec<Fault> {
         );
         let first = *lines.start() as usize;
         let below = unit.text.lines().skip(first - 1).position(|line| line.contains(name));
-        Some(Fault { other_line: Some(first), ..NOT_ENABLED.at(first + below.unwrap_or_default(), name, message) })
+        Some(Fault { other_lines: vec![first], ..NOT_ENABLED.at(first + below.unwrap_or_default(), name, message) })
     };
     WORDS.switches.iter().filter_map(fault).collect()
 }

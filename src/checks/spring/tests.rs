@@ -16,7 +16,7 @@ const ENABLING: &str = "package shop;\n@EnableAsync @EnableCaching @EnableRetry 
 
 fn class(members: &str) -> String {
     let fields = "OrderRepository orders; KafkaTemplate<String, String> kafka; RestTemplate rest;";
-    format!("{IMPORTS}@Service class Billing {{\n{fields}\n{members}\n}}\n")
+    format!("{IMPORTS}@Service public class Billing {{\n{fields}\n{members}\n}}\n")
 }
 
 /// The codes of all that is said, with a space between them.
@@ -61,7 +61,7 @@ fn an_annotation_that_no_proxy_reaches_is_refused() {
             "@my.Transactional private void a() {}",
             "@interface Async {} @Async private void a() {}",
             "class Inner implements Api { @Transactional public final void a() {} }",
-            "// archhook:allow woven by the agent jar\n@Transactional\nprivate void a() {}",
+            "// archhook:allow woven by the agent jar\n@Timed\n@Transactional\nprivate void a() {}",
             "@Transactional private void a() { unfinished(",
         ],
     );
