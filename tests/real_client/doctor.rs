@@ -13,13 +13,18 @@ pub fn lets_it_through(shop: &Scratch) -> bool {
 #[test]
 fn a_running_session_keeps_its_hooks_when_the_settings_are_spoilt() {
     let shop = healthy();
-    shop.write("../spoil", "#!/bin/sh\nsed -i '1s/{/{\"statusLine\": {},/' .claude/settings.json\n");
-    // The client notices a change only once the file has been still for a while.
-    let steps = [bash("../spoil && sleep 5"), write(INVOICE, SERVICE), bash("git checkout .claude/settings.json")];
+    let heard = r#"{"hooks": {"ConfigChange": [{"hooks": [{"type": "command", "command": "touch ../heard"}]}]}}"#;
+    shop.write(".claude/settings.local.json", heard);
+    // The client starts to watch late, and notices a change only once the file has been still for a while.
+    let spoil = r#"#!/bin/sh
+sed -i '1s/{/{"statusLine": {},/' .claude/settings.json
+for _ in $(seq 12); do sleep 4; [ -e ../heard ] && break; echo >> .claude/settings.json; done
+sleep 1
+"#;
+    shop.write("../spoil", spoil);
+    let steps = [bash("../spoil"), write(INVOICE, SERVICE), bash("git checkout .claude/settings.json")];
     let outcome = Session::new(&shop.root).turn("Add invoices", steps).run();
-    assert!(
-        outcome.hooks.iter().any(|hook| hook.name.starts_with("ConfigChange") && hook.stdout.contains("statusLine"))
-    );
+    shop.archhook(&["log"]).prints("settings-change");
     outcome.calls[1].refused();
 }
 
