@@ -131,7 +131,9 @@ fn edit(input: &str) -> Option<&'static str> {
 
 /// Territories are globs over paths, so each path must have its one spelling.
 fn command(input: &str) {
-    for write in shell::analyze(input, &PROJECT, &Guard::default()).map(|effects| effects.writes).unwrap_or_default() {
+    for write in
+        shell::analyze(input, &PROJECT, &Guard::default(), false).map(|effects| effects.writes).unwrap_or_default()
+    {
         let spelled: PathBuf = write.path.components().filter(|part| *part != Component::ParentDir).collect();
         assert!(write.path.is_absolute() && spelled.as_os_str() == write.path.as_os_str(), "{}", write.path.display());
     }

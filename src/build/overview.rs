@@ -137,5 +137,5 @@ pub fn has_formatter(project: &Project) -> bool {
 fn ask<T>(project: &Project, question: impl Fn(&Build<'_>) -> Option<T>) -> Option<T> {
     let defaults = Policy::default();
     let policy = project.personal_policy().or_else(|_| project.policy()).unwrap_or(&defaults);
-    Build::all(&project.root, policy).iter().find_map(question)
+    project.all_builds(policy).iter().find_map(question)
 }

@@ -1,5 +1,6 @@
 //! Which build a project has, and the program that runs it.
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::path::PathBuf;
 use std::process::Command;
@@ -116,6 +117,28 @@ impl<'a> Build<'a> {
             }
         }
         found
+    }
+
+    /// As [`Self::all`], and the builds in `folders` that are no part of another. A folder comes before those in it.
+    pub fn all_with<'f>(root: &'a Root, policy: &'a Policy, folders: impl IntoIterator<Item = &'f str>) -> Vec<Self> {
+        let mut found = Self::all(root, policy);
+        let top = found.first().filter(|build| build.folder.is_empty()).cloned();
+        let model = LazyCell::new(|| top.map(|build| build.model()));
+        let is_module = |folder: &str| {
+            model.as_ref().is_some_and(|it| it.is_partial || it.modules.iter().any(|module| module.folder == folder))
+        };
+        for folder in folders {
+            let is_inside = |build: &Self| !build.folder.is_empty() && path::is_within(folder, &build.folder);
+            if !found.iter().any(is_inside) && !is_module(folder) {
+                found.extend(Self::at(root, policy, folder));
+            }
+        }
+        found
+    }
+
+    /// Whether a file with this name makes its folder a build, or a module of one.
+    pub fn is_root_file(name: &str) -> bool {
+        [Tool::Maven, Tool::Gradle].iter().any(|tool| tool.defaults().root_files.iter().any(|file| file == name))
     }
 
     fn at(root: &'a Root, policy: &'a Policy, folder: &str) -> Option<Self> {

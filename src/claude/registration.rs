@@ -9,6 +9,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
 pub use self::ownership::{is_registration, is_simple, named_mode};
+use crate::policy::has_our_name;
 
 /// An event that `hook` must hear.
 pub struct Wanted {
@@ -105,8 +106,8 @@ pub fn archhook_arguments(handler: &Value) -> Option<Vec<String>> {
     let mut words = words(handler)?.into_iter();
     let (program, arguments) = (words.next()?, words.collect::<Vec<_>>());
     let name = program.rsplit(['/', '\\']).next()?.to_lowercase();
-    let is_renamed_binary = name.starts_with("archhook") && arguments == ["hook"];
-    (name == "archhook" || name == "archhook.exe" || is_renamed_binary).then_some(arguments)
+    let is_wrapper = name.starts_with("archhook") && arguments == ["hook"];
+    (has_our_name(&program) || is_wrapper).then_some(arguments)
 }
 
 fn runs_hook(handler: &Value) -> bool {

@@ -39,7 +39,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let root = Root::at(&std::path::absolute(&args.dest)?);
+    let named = Root::at(&std::path::absolute(&args.dest)?).dir;
+    let root = setup::root_for(&named);
+    let dest = if root.dir == named { &args.dest } else { &root.dir };
+    if root.dir != named {
+        output::line(&format!("{} shares the rules of {}, so the kit goes there.", named.display(), dest.display()));
+    }
     let request = kit::Request {
         blueprint: args.blueprint.clone(),
         package: args.package.clone(),
@@ -48,7 +53,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let source = blueprint_source(&root, args.blueprint.as_deref())?;
     let done = format!("Exported {}", args.blueprint.as_deref().unwrap_or("the kit"));
-    finish(kit::prepare(&root, &source, &request, &output::progress), &args.dest, args.dry_run, &done)
+    finish(kit::prepare(&root, &source, &request, &output::progress), dest, args.dry_run, &done)
 }
 
 /// The project whose own blueprints count: the current one if it has this one, else `dest`.
@@ -96,9 +101,14 @@ fn follow_up(root: &Root) -> Vec<String> {
         warnings.push(format!("Editors cannot complete the policy: {cause:#}"));
     }
     let scan = schema::scan(&Project::new(root.clone()), &[String::new()]);
-    match scan.map(|scan| scan.findings.into_iter().filter(Finding::is_error).collect::<Vec<_>>()) {
-        Ok(errors) if errors.is_empty() => {}
-        Ok(errors) => warnings.push(format!("`archhook schema` fails:\n{}", words::lines(&errors, 10))),
+    match scan.map(|scan| scan.findings.into_iter().filter(Finding::is_error).partition(kit::inherited::excuser(root)))
+    {
+        Ok::<(Vec<_>, Vec<_>), _>((old, errors)) => {
+            let lists =
+                [("These were faulty before, and only warn until edited", old), ("`archhook schema` fails", errors)];
+            let told = lists.iter().filter(|(_, list)| !list.is_empty());
+            warnings.extend(told.map(|(heading, list)| format!("{heading}:\n{}", words::lines(list, 10))));
+        }
         Err(cause) => warnings.push(format!("The instruction files were not checked: {cause:#}")),
     }
     warnings

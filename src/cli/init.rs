@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let root = root_at(args.dir.as_deref())?;
+    let root = setup::root_for(&root_at(args.dir.as_deref())?.dir);
     let options = Options {
         blueprint: args.blueprint.clone(),
         package: args.package.clone(),
@@ -53,6 +53,9 @@ pub fn run(args: &Args) -> Result<Exit> {
                 paint(GREEN, "Proved:"),
                 write.rule
             )),
+            None if setup.has_bans() => setup
+                .warnings
+                .push("Not proved: no new file could be made up that the rules select and refuse.".to_owned()),
             None => setup.warnings.push(format!(
                 "No rule forbids anything yet. Add one to {RULES_FILE}, or choose from `archhook blueprints`."
             )),

@@ -9,6 +9,8 @@ use crate::checks::schema;
 use crate::claude::EventName;
 use crate::hook::Mode;
 use crate::report::{Format, words};
+use crate::tools::kit::inherited;
+use crate::workspace::path;
 
 /// Check skills, agents, rules, settings, .mcp.json and the policy
 #[derive(clap::Args)]
@@ -31,8 +33,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     let groups = targets::by_project(&args.paths)?;
     let mut all = schema::Scan::default();
     for group in &groups {
-        let scan = schema::scan(&group.project, &group.paths)?;
+        let mut scan = schema::scan(&group.project, &group.paths)?;
+        inherited::excuse(&group.project.root, &mut scan.findings);
         all.findings.extend(scan.findings);
+        let unread = group.project.unread_overrides().into_iter();
+        all.findings.extend(unread.filter(|it| group.paths.iter().any(|given| path::is_within(&it.path, given))));
         all.files += scan.files;
     }
     Ok(output::findings(&all.findings, args.format, &groups[0].project.root, &words::count(all.files, "file")))

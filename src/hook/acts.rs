@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Context, Mode, books, phases};
+use super::{Context, Mode, books, pauses, phases};
 use crate::change::look;
 use crate::change::{Origin, Way, history, proposed};
 use crate::checks::commands;
@@ -42,7 +42,7 @@ struct Footprint {
 
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let hears_ends = context.mode == Mode::Hook;
-    let is_paused = context.paused_for().is_some();
+    let is_paused = pauses::covers_event(context);
     match &context.event.kind {
         // What is written in a pause is nobody's, and must not fall to the call that began it.
         EventKind::AfterTool(call) | EventKind::ToolFailed(call) if is_paused => note_all(context, [call], Memo::Ended),
@@ -138,7 +138,7 @@ fn note_unannounced(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdic
     for file in call.possible_writes().iter().map(|name| context.cwd.join(name)).filter(|file| file.is_file()) {
         intent.add(context, &path::resolve(&file));
     }
-    for place in &intent.places {
+    for place in intent.places.iter().filter(|place| !pauses::covers(context, &place.project)) {
         note_done(&place.project, act(context, &call.name, &intent, place, verdict)?)?;
     }
     Ok(())
@@ -194,6 +194,7 @@ fn intent(context: &Context<'_>, call: &ToolCall) -> Intent {
             intent.add_worktrees_named_in(context, command);
         }
     }
+    intent.places.retain(|place| !pauses::covers(context, &place.project));
     intent
 }
 

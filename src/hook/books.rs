@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::{Context, Mode, phases};
+use super::{Context, Mode, pauses, phases};
 use crate::change::look::{self, Between};
 use crate::change::{Way, upgrade};
 use crate::claude::{EventKind, Tool};
@@ -81,6 +81,11 @@ pub fn checkouts(context: &Context<'_>) -> Result<Vec<Rc<Project>>> {
     let worktrees = context.session()?.worktrees()?;
     let twins = worktrees.iter().filter_map(|dir| context.home.root.twin_at(dir));
     Ok(twins.map(|root| context.project_at(root)).chain([context.home.clone()]).collect())
+}
+
+/// What is owed in a paused one waits for the first Stop after the pause.
+pub fn unpaused_checkouts(context: &Context<'_>) -> Result<Vec<Rc<Project>>> {
+    Ok(checkouts(context)?.into_iter().filter(|project| !pauses::covers(context, project)).collect())
 }
 
 /// A look in the middle of this session's turn. `then` may use the book before it is stored.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::work::Work;
-use super::{Context, Mode, acts};
+use super::{Context, Mode, acts, pauses};
 use crate::build::{self, Answer, Build, Gate, Turn};
 use crate::claude::{Agent, EventKind, Running, Tool, ToolCall};
 use crate::policy::Policy;
@@ -80,6 +80,9 @@ pub fn at_stop(context: &Context<'_>, work: &Work, running: Option<&Running>, ve
         let (mut subjects, build_log) = (Vec::new(), answer.log.clone());
         subjects.extend(answer.failed.iter().map(|test| Subject::new("tests").naming(test)));
         subjects.extend(subjects.is_empty().then(|| Subject::new("tests")));
+        for subject in &mut subjects {
+            subject.project = Some(holder.root.dir.clone());
+        }
         if let Some(red) = tell(answer, verdict) {
             let advice = "Fix the cause before you stop. Do not delete, disable or skip a test to get past this.";
             let place = if folder.is_empty() { String::new() } else { format!("in {folder}, ") };
@@ -186,11 +189,11 @@ fn after_batch(context: &Context<'_>, calls: &[ToolCall], verdict: &mut Verdict)
     }
     let Some(project) = written.first().and_then(|file| context.project_holding(file)) else { return Ok(()) };
     let policy = policy_of(&project, verdict);
-    if policy.build.compile != Compile::Batch {
+    if policy.build.compile != Compile::Batch || pauses::covers(context, &project) {
         return Ok(());
     }
     let files: Vec<String> = written.iter().filter_map(|file| project.root.relative(file)).collect();
-    for build in Build::all(&project.root, policy) {
+    for build in project.all_builds(policy) {
         let answer = Gate::new(&build, &turn_of(context)).compile(&files)?;
         if let Some(red) = answer.and_then(|answer| tell(answer, verdict)) {
             verdict.tell_model(format!("archhook: {red}"));
@@ -204,7 +207,7 @@ fn after_write(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let write = context.file_write().filter(|write| build::is_source(&write.file) && verdict.refusals.is_empty());
     let Some(write) = write else { return Ok(()) };
     let (policy, files, turn) = (policy_of(&write.project, verdict), [write.file.clone()], turn_of(context));
-    for build in Build::all(&write.project.root, policy) {
+    for build in write.project.all_builds(policy) {
         let gate = Gate::new(&build, &turn);
         if context.mode == Mode::Format && policy.format.enabled {
             // The guard's act for this write is still open, and takes the formatter's change in.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::table::{self, When};
-use super::{Context, Mode, phases};
+use super::{Context, Mode, pauses, phases};
 use crate::change::{Change, Way, moves, proposed};
 use crate::checks::{Action, Scene, skills};
 use crate::claude::{EventKind, Tool, ToolCall};
@@ -25,6 +25,15 @@ pub fn judge(context: &Context<'_>, verdict: &mut Verdict) {
             run(context, When::After, Action::Written, &vec![(write.project.clone(), vec![change])], verdict);
         }
         _ => {}
+    }
+}
+
+pub fn judge_in_pause(context: &Context<'_>, verdict: &mut Verdict) {
+    if let EventKind::BeforeTool(ToolCall { tool: Tool::Bash(command), .. }) = &context.event.kind
+        && let Ok(effects) = context.effects(command)
+    {
+        let unchanged = vec![(context.working_project(), Vec::new())];
+        run(context, When::Paused, Action::Run { command, effects }, &unchanged, verdict);
     }
 }
 
@@ -78,6 +87,7 @@ fn before(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) {
         }
         _ => return,
     };
+    changes.retain(|(project, _)| !pauses::covers(context, project));
     if changes.is_empty() {
         changes.push((home, Vec::new()));
     }

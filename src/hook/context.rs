@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::Mode;
 use crate::claude::{Event, EventKind, Tool};
@@ -26,8 +26,9 @@ pub struct Context<'a> {
     pub territory: OnceCell<Option<Territory>>,
     /// At Stop: the files that the turn changed.
     pub changed: OnceCell<Vec<String>>,
+    /// False where no pause is to be found, and for what ignores one: a probe, or a command.
+    pub may_be_paused: bool,
     projects: RefCell<Vec<Rc<Project>>>,
-    pause: OnceCell<Option<Duration>>,
     working: OnceCell<Rc<Project>>,
     target: OnceCell<Option<Target>>,
     effects: OnceCell<Result<Effects, TooComplex>>,
@@ -58,24 +59,19 @@ impl<'a> Context<'a> {
             .or_else(|| launch.clone().filter(|root| was_set_up(root, event)))
             // A named mode was registered on purpose, and some need neither rules nor a policy.
             .or_else(|| (mode != Mode::Hook).then(|| launch.unwrap_or_else(|| Root::at(&cwd))))?;
-        Some(Self::in_project(event, mode, home, cwd))
+        let may_be_paused = event.probe.is_none() && pause::is_possible(&home);
+        Some(Self { may_be_paused, ..Self::in_project(event, mode, home, cwd) })
     }
 
     pub fn in_project(event: &'a Event, mode: Mode, home: Root, cwd: PathBuf) -> Self {
         let (home, started) = (Rc::new(Project::enforcing(home)), SystemTime::now());
         let projects = RefCell::new(vec![home.clone()]);
-        let (territory, changed, pause, working, target, effects) = Default::default();
-        Self { event, mode, cwd, home, started, territory, changed, projects, pause, working, target, effects }
+        let (territory, changed, may_be_paused, working, target, effects) = Default::default();
+        Self { event, mode, cwd, home, started, territory, changed, may_be_paused, projects, working, target, effects }
     }
 
     pub fn session(&self) -> io::Result<Session> {
         Session::new(&self.home.root, &self.event.session_id)
-    }
-
-    /// How long the person's pause still lasts, in the session's checkout or the one that the agent works in.
-    pub fn paused_for(&self) -> Option<Duration> {
-        let left = || pause::time_left(&self.home.root).or_else(|| pause::time_left(&self.working_project().root));
-        *self.pause.get_or_init(|| pause::is_possible(&self.home.root).then(left)?)
     }
 
     /// The session's project in the checkout that the agent works in.
@@ -132,7 +128,11 @@ impl<'a> Context<'a> {
 
     /// What this event's `command` would do.
     pub fn effects(&self, command: &str) -> Result<&Effects, TooComplex> {
-        let analyze = || shell::analyze(command, &self.cwd, &self.working_project().policy_in_force().guard);
+        let analyze = || {
+            let project = self.working_project();
+            let wants_reads = project.family().any(Project::has_secrets);
+            shell::analyze(command, &self.cwd, &project.policy_in_force().guard, wants_reads)
+        };
         self.effects.get_or_init(analyze).as_ref().map_err(|limit| *limit)
     }
 }

@@ -1,13 +1,16 @@
 //! The hook's part in `doctor`: one line at the start of a session, and the answer to a probe at Stop.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 
-use super::{Context, Mode};
+use super::{Context, Mode, pauses};
 use crate::build;
 use crate::checks::compose;
 use crate::claude::EventKind;
 use crate::claude::sample::StopReport;
 use crate::policy::Version;
+use crate::project::Project;
 use crate::report::{Verdict, words};
 use crate::tools::audit;
 use crate::tools::doctor;
@@ -16,9 +19,11 @@ use crate::tools::setup;
 pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
     let home = &context.home;
     if matches!(context.event.kind, EventKind::SessionStart | EventKind::Stop(_)) {
-        if let Some(left) = context.paused_for().map(words::duration) {
+        let left = |project: Rc<Project>| Some((words::duration(pauses::time_left(context, &project)?), project));
+        if let Some((left, project)) = left(home.clone()).or_else(|| left(context.working_project())) {
+            let place = project.root.checkout.as_ref().map_or(&project.root.dir, |checkout| &checkout.top).display();
             verdict.tell_person(format!(
-                "archhook is paused for another {left} and checks nothing. `archhook resume` ends that."
+                "archhook is paused for another {left} and checks nothing in {place}. `archhook resume` ends that."
             ));
             return Ok(());
         }

@@ -6,7 +6,7 @@ use super::Context;
 use crate::claude::EventKind;
 use crate::report::{Subject, Verdict};
 use crate::state::log::{self, Incident, Outcome};
-use crate::workspace::git;
+use crate::workspace::{Root, git};
 
 /// Of one refusal. A script may break a rule in thousands of files.
 const MOST_SUBJECTS: usize = 20;
@@ -16,11 +16,14 @@ pub fn on_event(context: &Context<'_>, verdict: &mut Verdict) -> Result<()> {
         return Ok(());
     }
     let (event, project) = (context.event, context.working_project());
-    let branch = git::branch(&project.root);
+    let branch = |subject: &Subject| match &subject.project {
+        Some(dir) => git::branch(&Root::at(dir)),
+        None => git::branch(&project.root),
+    };
     let incident = |outcome, subject: &Subject| Incident {
         time: jiff::Timestamp::now().as_second(),
         outcome,
-        branch: branch.clone(),
+        branch: branch(subject),
         agent: event.agent.name.clone().or_else(|| event.agent.id.as_ref().map(|_| "subagent".into())),
         call: event.kind.call().and_then(|call| call.id.clone()),
         build_log: None,

@@ -14,6 +14,8 @@ mod grants;
 mod health;
 mod hold;
 mod log;
+mod outside;
+mod pauses;
 mod phases;
 mod restore;
 mod settings;
@@ -66,9 +68,9 @@ pub fn judge(event: &Event, mode: Mode) -> Verdict {
 
 fn judge_and_record(context: &Context<'_>, verdict: &mut Verdict) {
     books::catch_up(context, verdict);
-    let is_paused = context.paused_for().is_some();
+    let is_paused = pauses::covers_event(context);
     match &context.event.kind {
-        _ if is_paused => {}
+        _ if is_paused => call::judge_in_pause(context, verdict),
         EventKind::Stop(running) => stop::of_main_thread(context, running.as_ref(), verdict),
         EventKind::SubagentStop => stop::of_subagent(context, verdict),
         _ => call::judge(context, verdict),

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Context;
+use super::{Context, pauses};
 use crate::claude::EventKind;
 use crate::claude::registered::Hearing;
 use crate::claude::settings;
@@ -60,7 +60,7 @@ fn judge(context: &Context<'_>, file: &Path, verdict: &mut Verdict) -> Result<()
         let never_loaded = Loaded { hearing: Hearing::default(), at: context.started };
         let loaded = in_force.entry(file.to_owned()).or_insert(never_loaded);
         let is_ours = || approvals::approved_since(root, &name, &content, loaded.at).unwrap_or(false);
-        let lost = loaded.hearing.lost_by(&hearing).filter(|_| context.paused_for().is_none() && !is_ours());
+        let lost = loaded.hearing.lost_by(&hearing).filter(|_| !pauses::covers(context, &context.home) && !is_ours());
         if lost.is_none() {
             loaded.hearing = hearing;
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::table::{self, When};
 use super::work::{self, Work};
-use super::{Context, Mode, books, builds, call, hold, sweep};
+use super::{Context, Mode, books, builds, call, hold, outside, pauses, sweep};
 use crate::checks::{Action, compose};
 use crate::claude::Running;
 use crate::report::Verdict;
@@ -38,6 +38,9 @@ pub fn of_main_thread(context: &Context<'_>, running: Option<&Running>, verdict:
 
     sweep::hold(context, &all, verdict);
     sweep::tell_unheard(context, &all, verdict);
+    for work in all.iter().filter(|_| context.mode.runs(&[Mode::Guard])) {
+        verdict.contain("the other services", |verdict| outside::tell(work, verdict));
+    }
     run_checks(context, &all, verdict);
     let is_put_off = context.mode.runs(&[Mode::Tests, Mode::Format]) && run_builds(context, &all, running, verdict);
     if verdict.refusals.is_empty() && !is_put_off && all.iter().any(|work| work.since.is_some()) {
@@ -70,6 +73,7 @@ fn run_builds(context: &Context<'_>, all: &[Work], running: Option<&Running>, ve
 fn inspect_compose(context: &Context<'_>, verdict: &mut Verdict) {
     let project = context.working_project();
     let inspect = || match context.mode {
+        _ if pauses::covers(context, &project) => Ok(None),
         Mode::Hook if project.personal_policy().is_ok_and(|policy| policy.compose.live) => {
             compose::live_findings(&project)
         }
@@ -86,7 +90,7 @@ fn inspect_compose(context: &Context<'_>, verdict: &mut Verdict) {
 fn settle(context: &Context<'_>, all: &[Work], registration: &str) -> Result<()> {
     let present = LazyCell::new(|| work::present(all));
     let is_present = |digest: &str| present.contains(digest);
-    for project in books::checkouts(context)? {
+    for project in books::unpaused_checkouts(context)? {
         books::amend(context, &project, |account, _| account.finish_stop(registration, is_present))?;
     }
     Ok(())

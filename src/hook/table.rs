@@ -7,12 +7,14 @@ use super::{Context, acts, audit, briefing, builds, catalog, discards, grants, h
 use crate::checks::{self, Scene};
 use crate::report::Verdict;
 use crate::workspace::path;
-use When::{After, Before, Stop, Sweep};
+use When::{After, Before, Paused, Stop, Sweep};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum When {
     /// A tool call, while it can be refused.
     Before,
+    /// A command in a pause, for what would outlast the pause.
+    Paused,
     /// A file tool's write, for a named mode that hears of it only afterwards.
     After,
     /// The tree, when any agent stops. What nobody is held for is told to the person.
@@ -33,6 +35,7 @@ pub struct Row {
 pub const CHECKS: &[Row] = &[
     Row { name: "the policy",   when: &[Before, After],        modes: &[Check, Guard], check: checks::configuration::check },
     Row { name: "commands",     when: &[Before],               modes: &[Guard],        check: checks::commands::check },
+    Row { name: "own commands", when: &[Paused],               modes: &[Guard],        check: checks::commands::check_own },
     Row { name: "git safety",   when: &[Before],               modes: &[],             check: checks::git_safety::check },
     Row { name: "skills",       when: &[Before],               modes: &[Guard],        check: checks::skills::check },
     Row { name: "territories",  when: &[Before, Sweep],        modes: &[Guard],        check: checks::territory::check },
@@ -72,7 +75,7 @@ pub const DUTIES: &[Duty] = &[
     Duty { name: "the catalog",        modes: &[Mode::Context],        in_pause: true,  work: catalog::on_event },
     Duty { name: "the briefing",       modes: &[],                     in_pause: true,  work: briefing::on_event },
     Duty { name: "its own health",     modes: &[Check, Guard],         in_pause: true,  work: health::on_event },
-    Duty { name: "the log",            modes: ALL,                     in_pause: false, work: log::on_event },
+    Duty { name: "the log",            modes: ALL,                     in_pause: true,  work: log::on_event },
     Duty { name: "the audit trail",    modes: ALL,                     in_pause: true,  work: audit::on_event },
 ];
 
@@ -90,8 +93,10 @@ impl Row {
             });
             // The log is the whole repository's.
             let subjects = verdict.refusals.iter_mut().skip(refused).flat_map(|refusal| &mut refusal.subjects);
-            for file in subjects.chain(verdict.asked_about.iter_mut().skip(asked)).filter_map(|it| it.file.as_mut()) {
+            for subject in subjects.chain(verdict.asked_about.iter_mut().skip(asked)) {
+                let Some(file) = &mut subject.file else { continue };
                 *file = path::below(&scene.project.root.prefix(), file);
+                subject.project = Some(scene.project.root.dir.clone());
             }
         }
     }

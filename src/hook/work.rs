@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Result, ensure};
 
 use super::call::{self, ByProject};
-use super::{Context, Mode, books};
+use super::{Context, Mode, books, pauses};
 use crate::change::owed::Owed;
 use crate::change::{Change, Origin, Way};
 use crate::claude::EventKind;
@@ -42,10 +42,11 @@ pub fn gather(context: &Context<'_>, with_book: impl Fn(&mut Book, &str), verdic
     ensure!(home.checkout.is_some(), "{} is not in a git repository", home.dir.display());
     let is_on_its_own = !context.mode.runs(&[Mode::Guard]);
     if is_on_its_own && Journal::peek(home)?.book()?.accounts.get(&id).is_none_or(|own| own.prompted.is_none()) {
-        return Ok(vec![since_head(context.working_project())?]);
+        let working = Some(context.working_project()).filter(|project| !pauses::covers(context, project));
+        return working.into_iter().map(since_head).collect();
     }
     let mut looked = Vec::new();
-    for project in books::checkouts(context)? {
+    for project in books::unpaused_checkouts(context)? {
         let read = |book: &mut Book| {
             with_book(book, &id);
             let unwatched = book.sight.as_ref().map(|sight| sight.unwatched.clone()).unwrap_or_default();

@@ -13,6 +13,7 @@ pub mod kit;
 pub mod levels;
 mod named;
 mod phase;
+mod program;
 pub mod shell;
 mod territory;
 mod version;
@@ -29,6 +30,7 @@ pub use json_schema::assert_published;
 pub use json_schema::schema_of;
 pub use named::Named;
 pub use phase::{Phase, Standing};
+pub use program::has_our_name;
 pub use territory::{Territory, owners};
 pub use version::Version;
 

@@ -51,13 +51,21 @@ impl Project {
         Some(format!("archhook refuses writes until this is repaired, and checks the rest {stand_in}: {fault}"))
     }
 
+    pub fn has_secrets(&self) -> bool {
+        !self.policy_in_force().guard.secret_paths.is_empty()
+    }
+
     /// Whether `guard.secret_paths` covers the root-relative `file`.
     pub fn is_secret(&self, file: &str) -> bool {
         glob::list_covers(&self.policy_in_force().guard.secret_paths, file)
     }
 
-    /// As [`Self::is_secret`], but also by a project nested in this one. With no policy to go by, any file may be.
+    /// As [`Self::is_secret`], but also by a project nested in this one or around it. With no policy to go by, any file may be.
     pub fn may_be_secret(&self, file: &str) -> bool {
+        let is_to = |top: &Self| top.root.relative(&self.root.dir.join(file)).is_some_and(|it| top.is_secret(&it));
+        if self.enclosing().is_some_and(is_to) {
+            return true;
+        }
         let Ok(mut known) = self.nested_secrets.lock() else { return true };
         let mut folders = std::iter::once(0).chain(file.match_indices('/').map(|(slash, _)| slash + 1));
         folders.any(|end| {

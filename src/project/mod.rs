@@ -30,6 +30,7 @@ pub struct Project {
     stated: OnceLock<Option<(Index, Stated)>>,
     glanced: OnceLock<Option<Index>>,
     services: OnceLock<Vec<(String, Self)>>,
+    enclosing: OnceLock<Option<Box<Self>>>,
     /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
     is_enforcing: bool,
     stand_in_policy: OnceLock<Policy>,
@@ -49,6 +50,7 @@ impl Project {
             stated: OnceLock::new(),
             glanced: OnceLock::new(),
             services: OnceLock::new(),
+            enclosing: OnceLock::new(),
             is_enforcing: false,
             stand_in_policy,
             stand_in_rules,

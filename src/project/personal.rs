@@ -4,8 +4,15 @@ use serde_json::{Map, Value};
 
 use super::{Loaded, Project};
 use crate::policy::{self, Policy};
-use crate::report::{Finding, Position};
-use crate::workspace::{LOCAL_FILE, POLICY_FILE};
+use crate::report::{Check, Finding, Position, Severity};
+use crate::workspace::{LOCAL_FILE, POLICY_FILE, path, text};
+
+static UNREAD: Check = Check {
+    code: "override-unread",
+    severity: Severity::Warning,
+    summary: "A personal override has no effect: its key is unknown, or its file is not read.",
+    page: "docs/policy.md",
+};
 
 /// What a person may set for themselves. Territories and rules are the team's.
 const PERSONAL_BLOCKS: [&str; 5] = ["tests", "build", "build_tools", "format", "compose"];
@@ -19,10 +26,34 @@ pub fn refusal_of(key: &str) -> Option<String> {
 }
 
 impl Project {
-    /// A notice for each key of the person's file that does not count.
+    /// A notice for each of the person's overrides that does not count.
     pub fn ignored_overrides(&self) -> Vec<String> {
         let keys = self.json(LOCAL_FILE).unwrap_or_default();
-        keys.keys().filter_map(|key| refusal_of(key)).map(|notice| format!("{LOCAL_FILE}: {notice}.")).collect()
+        let of_team = keys.keys().filter_map(|key| refusal_of(key)).map(|notice| format!("{LOCAL_FILE}: {notice}."));
+        of_team.chain(self.unread_overrides().iter().map(|it| format!("{}: {}.", it.path, it.message))).collect()
+    }
+
+    /// The keys that the person's blocks do not have, and the person's file in a service that shares this policy.
+    pub fn unread_overrides(&self) -> Vec<Finding> {
+        let written = text::read(&self.root.guard_file(LOCAL_FILE)).ok().flatten().unwrap_or_default();
+        let mut found = Vec::new();
+        for (block, settings) in &self.overrides().unwrap_or_default() {
+            let known = keys_of(block);
+            let keys = settings.as_object().into_iter().flat_map(Map::keys);
+            for key in keys.filter(|key| !known.contains(key) && !key.starts_with(['$', '_', '/'])) {
+                let position = Position::of_offset(&written, written.find(&format!("\"{key}\"")).unwrap_or_default());
+                let message = format!("archhook ignores `{key}`: `{block}` takes only {}", known.join(", "));
+                found.push(UNREAD.at(LOCAL_FILE, position, message));
+            }
+        }
+        for (folder, service) in self.services() {
+            if service.root.dir.join(LOCAL_FILE).exists() && !service.root.is_set_up() {
+                let message =
+                    format!("archhook ignores this file, as {folder} shares the policy at the top: move it there");
+                found.push(UNREAD.at(&path::join(folder, LOCAL_FILE), Position::START, message));
+            }
+        }
+        found
     }
 
     /// The policy for the build, the formatter and compose.
@@ -57,6 +88,14 @@ impl Project {
     fn json(&self, file: &str) -> Loaded<Map<String, Value>> {
         self.load(file, |text| policy::parse(file, text).map_err(|fault| vec![fault]))
     }
+}
+
+/// The keys that a block of the policy has.
+fn keys_of(block: &str) -> Vec<String> {
+    let schema = policy::schema_of::<Policy>();
+    let reference = schema["properties"][block]["allOf"][0]["$ref"].as_str().unwrap_or_default();
+    let keys = schema.pointer(reference.trim_start_matches('#')).and_then(|it| it["properties"].as_object());
+    keys.into_iter().flat_map(Map::keys).cloned().collect()
 }
 
 /// Objects merge key by key; anything else, a list too, is replaced.

@@ -29,13 +29,27 @@ impl Project {
         [("", self)].into_iter().chain(self.own_services())
     }
 
+    /// The nearest project above this one in its checkout.
+    pub fn enclosing(&self) -> Option<&Self> {
+        let find = || {
+            let parent = self.root.dir.parent().filter(|_| !self.root.prefix().is_empty())?;
+            let root = Root::holding(parent, None).filter(|it| it.checkout == self.root.checkout)?;
+            Some(Box::new(Self { is_enforcing: self.is_enforcing, ..Self::new(root) }))
+        };
+        self.enclosing.get_or_init(find).as_deref()
+    }
+
+    /// The projects of its monorepo, which are the same from a start in any of them. Itself first.
+    pub fn family(&self) -> impl Iterator<Item = &Self> {
+        let around = self.enclosing().into_iter().flat_map(Self::with_own_services);
+        let others = around.filter(|(_, it)| it.root.dir != self.root.dir);
+        self.with_own_services().chain(others).map(|(_, it)| it)
+    }
+
     /// A service without one has that of the project around it.
     pub fn install_command(&self) -> Option<String> {
         let own = self.policy_in_force().install_command.as_deref().map(str::trim).filter(|it| !it.is_empty());
-        own.map(str::to_owned).or_else(|| {
-            let around = Root::holding(self.root.dir.parent()?, None).filter(|it| it.checkout == self.root.checkout)?;
-            Self::new(around).install_command()
-        })
+        own.map(str::to_owned).or_else(|| self.enclosing()?.install_command())
     }
 
     /// Those of `changes` that lie in it, as it names them.
@@ -43,9 +57,14 @@ impl Project {
         changes.iter().filter(|it| it.target.starts_with(&self.root.dir)).map(|it| it.seen_from(&self.root)).collect()
     }
 
+    /// With those of its services, however deep they lie.
+    pub fn all_builds<'a>(&'a self, policy: &'a Policy) -> Vec<Build<'a>> {
+        Build::all_with(&self.root, policy, self.services().iter().map(|(folder, _)| folder.as_str()))
+    }
+
     /// Those that are not a service's own.
     pub fn builds<'a>(&'a self, policy: &'a Policy) -> Vec<Build<'a>> {
-        let mut builds = Build::all(&self.root, policy);
+        let mut builds = self.all_builds(policy);
         builds.retain(|build| !self.own_services().any(|(folder, _)| path::is_within(&build.folder, folder)));
         builds
     }

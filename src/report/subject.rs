@@ -1,5 +1,7 @@
 //! What a refusal or a question is about, in fields that can be kept: never a command or a file's content.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
@@ -12,6 +14,9 @@ pub struct Subject {
     pub line: Option<usize>,
     /// Of the class that is used, the test that fails, or the skill that is called.
     pub name: Option<String>,
+    /// The folder of its project, which may be in another checkout than the agent is.
+    #[serde(skip)]
+    pub project: Option<PathBuf>,
 }
 
 impl Subject {
@@ -21,7 +26,7 @@ impl Subject {
 
     pub fn of(Finding { check, rule, path, position, name, .. }: &Finding) -> Self {
         let rule = rule.as_ref().map_or_else(|| check.code.into(), |rule| format!("{}: {rule}", check.code));
-        Self { rule, file: Some(path.clone()), line: Some(position.line), name: name.clone() }
+        Self { rule, file: Some(path.clone()), line: Some(position.line), name: name.clone(), project: None }
     }
 
     #[must_use]

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 pub struct Effects {
     /// In the order in which they would happen, one file each.
     pub writes: Vec<Write>,
-    /// Absolute and resolved. Filled only if the policy has `secret_paths`.
+    /// Absolute and resolved. Filled only if they were asked for.
     pub reads: Vec<PathBuf>,
     pub force_pushes: Vec<ForcePush>,
     /// Each with the folder in which git runs.

@@ -27,9 +27,9 @@ pub use outline::{Part, outline};
 use crate::policy::guard::Guard;
 
 /// A syntax error is not an error: the effects are those of what bash would still run.
-pub fn analyze(command: &str, cwd: &Path, guard: &Guard) -> Result<Effects, TooComplex> {
+pub fn analyze(command: &str, cwd: &Path, guard: &Guard, wants_reads: bool) -> Result<Effects, TooComplex> {
     limits::BYTES.check(command.len())?;
-    let mut shell = run::Shell::new(guard);
+    let mut shell = run::Shell::new(guard, wants_reads);
     shell.text(command, run::State::new(cwd))?;
     shell.abandon_jobs();
     Ok(shell.world.finish())

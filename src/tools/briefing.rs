@@ -8,40 +8,57 @@ pub const MOST_CHARACTERS: usize = 1_400;
 /// So that one rule cannot crowd out the rest.
 const LONGEST_LINE: usize = 330;
 
+const BULLET: &str = "\n- ";
+const CUT: &str = " [cut]";
 const OPENING: &str = "archhook refuses writes that break this project's rules (`..` is any packages):";
 const CLOSING: &str = "`archhook rules FILE` lists those for one file, with their reasons.";
 
 /// `None` if there is nothing to say, or no room.
 pub fn text(project: &Project, territory: Option<&Territory>, room: usize) -> Option<String> {
-    let mut sources: Vec<_> = project.with_own_services().flat_map(|(folder, it)| lines_of(it, folder)).collect();
+    let of_project = |(folder, it): (&str, &Project)| lines_of(it, it.rules_in_force(), folder);
+    let mut sources: Vec<_> = project.with_own_services().flat_map(of_project).collect();
     let own = territory.map(|it| format!("You are held to a territory. {}", it.allowance()));
     sources.insert(0, own.into_iter().collect());
 
+    let room = room.checked_sub(OPENING.len() + CLOSING.len() + "\n- and 1000 more.\n".len())?;
+    let (shown, left_out) = fit(&sources, room);
+    let rest = if left_out == 0 { String::new() } else { format!("{BULLET}and {left_out} more.") };
+    (!shown.is_empty()).then(|| format!("{OPENING}{BULLET}{}{rest}\n{CLOSING}", shown.join(BULLET)))
+}
+
+/// The lines of `sources` that a list of `room` bytes holds, and how many it does not.
+pub fn fit(sources: &[Vec<String>], mut room: usize) -> (Vec<String>, usize) {
     // The sources take turns for the room, and each keeps its lines together.
-    let mut room = room.checked_sub(OPENING.len() + CLOSING.len() + "\n- and 1000 more.\n".len())?;
-    let (mut shown, mut left_out) = (vec![String::new(); sources.len()], 0);
-    for at in 0..sources.iter().map(Vec::len).max()? {
-        for (lines, shown) in sources.iter().zip(&mut shown).filter(|(lines, _)| at < lines.len()) {
-            let line = format!("\n- {}", shortened(&lines[at]));
-            match room.checked_sub(line.len()) {
-                Some(rest) => (room, *shown) = (rest, std::mem::take(shown) + &line),
+    let (mut shown, mut left_out) = (vec![Vec::new(); sources.len()], 0);
+    for at in 0..sources.iter().map(Vec::len).max().unwrap_or_default() {
+        for (line, shown) in sources.iter().zip(&mut shown).filter_map(|(lines, shown)| Some((lines.get(at)?, shown))) {
+            let length = shortened(line, LONGEST_LINE).len();
+            match room.checked_sub(BULLET.len() + length) {
+                Some(rest) => {
+                    room = rest;
+                    shown.push((line, length));
+                }
                 None => left_out += 1,
             }
         }
     }
-    let rest = if left_out == 0 { String::new() } else { format!("\n- and {left_out} more.") };
-    Some(shown.concat()).filter(|lines| !lines.is_empty()).map(|lines| format!("{OPENING}{lines}{rest}\n{CLOSING}"))
+    // What room is left goes to the lines that were cut.
+    let lengthen = |(line, length): (&String, usize)| {
+        let longer = shortened(line, length + room);
+        room = length + room - longer.len();
+        longer
+    };
+    (shown.into_iter().flatten().map(lengthen).collect(), left_out)
 }
 
-/// Those of the rules file, and those that the code states.
-fn lines_of(project: &Project, folder: &str) -> Vec<Vec<String>> {
+/// Two sources of lines: `rules`, and those that the code states. `folder` is that of a service.
+pub fn lines_of(project: &Project, rules: &Rules, folder: &str) -> Vec<Vec<String>> {
     let place = if folder.is_empty() { String::new() } else { format!("In {folder}/: ") };
-    let sources = [bans(project.rules_in_force()), stated(project)];
-    sources.map(|lines| lines.iter().map(|it| format!("{place}{it}")).collect()).into()
+    [bans(rules), stated(project)].map(|lines| lines.iter().map(|it| format!("{place}{it}")).collect()).into()
 }
 
 /// One line for each rule of the team's that is enforced.
-pub fn stated(project: &Project) -> Vec<String> {
+fn stated(project: &Project) -> Vec<String> {
     let rules = project.stated(&[]).ok().flatten().into_iter().flat_map(|(_, stated)| &stated.rules);
     let mut lines: Vec<String> = rules.filter(|rule| rule.body.is_ok()).map(|rule| rule.text.clone()).collect();
     lines.dedup();
@@ -49,7 +66,7 @@ pub fn stated(project: &Project) -> Vec<String> {
 }
 
 /// One line for each selector, and one for selectors that share their names.
-pub fn bans(rules: &Rules) -> Vec<String> {
+fn bans(rules: &Rules) -> Vec<String> {
     let (mut selectors, mut lines): (Vec<&str>, Vec<(Vec<&str>, String)>) = Default::default();
     let enforced: Vec<Rule<'_>> = rules.iter().filter(|rule| !rule.warns).collect();
     for selector in enforced.iter().map(Rule::selector) {
@@ -76,13 +93,14 @@ pub fn bans(rules: &Rules) -> Vec<String> {
     lines.into_iter().map(|(selectors, demand)| format!("{} {demand}", selectors.join(" and "))).collect()
 }
 
-fn shortened(line: &str) -> String {
-    let start = &line[..line.floor_char_boundary(LONGEST_LINE)];
-    if start.len() == line.len() {
-        line.to_owned()
-    } else {
-        format!("{} [cut]", start.rsplit_once(' ').unwrap_or((start, "")).0)
+/// At most `most` bytes, which must be room enough for the mark.
+fn shortened(line: &str, most: usize) -> String {
+    if line.len() <= most {
+        return line.to_owned();
     }
+    let start = &line[..line.floor_char_boundary(most.saturating_sub(CUT.len()))];
+    let ends_with_word = line[start.len()..].starts_with(' ');
+    format!("{}{CUT}", start.rsplit_once(' ').filter(|_| !ends_with_word).map_or(start, |(words, _)| words))
 }
 
 #[cfg(test)]
@@ -101,6 +119,18 @@ mod tests {
             "{text}"
         );
         assert_eq!(briefing("# warn\nd..|w."), None);
+    }
+
+    #[test]
+    fn a_long_rule_is_cut_only_for_want_of_room() {
+        let layer =
+            |names: usize| (0..names).map(|at| format!("a..|com.acme.layer{at}.")).collect::<Vec<_>>().join("\n");
+        assert!(briefing(&layer(40)).unwrap().contains("com.acme.layer39.\n"));
+        let text = briefing(&(layer(200) + "\nb..|x.")).unwrap();
+        assert!(
+            text.contains(" [cut]\n- b.. may not use x.") && (1300..=MOST_CHARACTERS).contains(&text.len()),
+            "{text}"
+        );
     }
 
     #[test]

@@ -252,3 +252,18 @@ fn a_renamed_binary_is_registered_once_and_taken_out_again() {
         assert!(!project.path(LOCAL_SETTINGS).exists());
     }
 }
+
+#[test]
+fn rules_about_the_names_of_files_and_types_are_proved() {
+    for rule in [
+        "**/src/main/**/*Controller.*|com.acme..*Repository",
+        "com.acme..|com.acme..*Controller",
+        "**/*{Controller,Resource}.kt|lombok.",
+    ] {
+        let source =
+            ("src/main/kotlin/com/acme/web/OrderController.kt", "package com.acme.web\nclass OrderController\n");
+        let project = Scratch::with(&[(RULES, rule), source]);
+        project.archhook(&["init"]).succeeds().prints("Proved");
+        project.archhook(&["doctor", "gate"]).succeeds().prints("refused a forbidden import");
+    }
+}

@@ -16,7 +16,7 @@ fn the_gate_is_green_before_the_first_domain_class_exists() {
             .succeeds();
         let gate = project.archhook(&["doctor", "gate"]);
         gate.succeeds().prints("refused a forbidden import").prints("Spring Boot 4.").never_prints("selects no file");
-        gate.prints("Virtual threads ...... ✅");
+        gate.prints("Virtual threads ...... ✅").never_prints("does not exist");
         assert_eq!(
             project.sh("grep --exclude-dir .git -rlE '\\{\\{[#/a-z_]+\\}\\}' .").stdout,
             "./.claude/audit-usage/GENESIS.md\n"

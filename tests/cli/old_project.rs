@@ -96,7 +96,9 @@ fn an_agent_that_was_broken_before_only_warns_until_it_is_edited() {
     let file = ".claude/agents/helper.md";
     let project = exported(&[(file, "Helps.\n")]);
     project.sh("archhook export . && archhook doctor gate").succeeds().prints(file);
+    project.archhook(&["schema", "."]).succeeds().prints(file);
     project.write(file, "Helps more.\n");
+    project.archhook(&["schema", "."]).exits(2);
     project.sh("archhook export . && archhook doctor gate").exits(1).prints(file);
 }
 
@@ -184,4 +186,19 @@ fn a_small_change_needs_no_spec_and_still_keeps_the_rules() {
     host.write(file, "package com.acme.domain;\n").passes();
     host.prompt("/new-feature pay");
     host.skill("small-change").refuses("design run");
+}
+
+#[test]
+fn a_new_claude_md_imports_the_teams_agents_md() {
+    assert!(exported(&[("AGENTS.md", "Ours\n")]).read("CLAUDE.md").ends_with("\n@AGENTS.md\n"));
+    assert!(!exported(&[]).read("CLAUDE.md").contains("AGENTS"));
+}
+
+#[test]
+fn a_rule_that_is_appended_to_inferred_ones_refuses() {
+    let project = exported(&[]);
+    assert!(project.read(RULES).contains("\n# warn\n"));
+    project.write(RULES, &(project.read(RULES) + "com.acme.domain..|lombok.\n"));
+    let content = "package com.acme.domain;\nimport lombok.Data;\n";
+    project.host().write("src/main/java/com/acme/domain/Bad.java", content).refuses("lombok");
 }

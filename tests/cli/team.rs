@@ -77,11 +77,57 @@ fn a_pause_ends_by_itself_and_nobody_is_held_for_what_it_let_through() {
 }
 
 #[test]
+fn a_pause_does_not_reach_into_another_checkout() {
+    let shop = healthy();
+    shop.sh("git worktree add -q ../tree -b side && git clone -q . ../clone && archhook pause").succeeds();
+    let host = shop.host();
+    host.prompt("Go");
+    for other in ["../tree", "../clone"] {
+        host.write(&format!("{other}/{INVOICE}"), SERVICE).refuses("springframework");
+        host.propose_bash(&format!("echo '{SERVICE}' > {other}/{INVOICE}")).refuses("springframework");
+    }
+    assert_eq!(shop.archhook(&["log", "--format", "json"]).json()["entries"][0]["branch"], "side");
+    host.write(INVOICE, SERVICE).passes();
+    host.in_folder("../tree").script(|| shop.write(&format!("../tree/{INVOICE}"), SERVICE));
+    assert_eq!(host.stop().refuses("Invoice.java").to_model.matches("Invoice.java").count(), 1);
+
+    shop.sh(&format!("rm {INVOICE} && archhook resume && cd ../tree && archhook pause")).succeeds();
+    host.in_folder("../tree").write(INVOICE, SERVICE).refuses("springframework");
+    host.write(&format!("../tree/{}", INVOICE.replace("Invoice", "Bill")), SERVICE).passes();
+    host.stop().passes();
+}
+
+#[test]
+fn the_agent_asks_before_it_loosens_the_guard_by_any_name_and_in_a_pause_too() {
+    let shop = healthy();
+    let host = shop.host();
+    for program in [
+        "$(which archhook)",
+        "\"$(command -v archhook)\"",
+        "npx -y archhook@latest",
+        "npm exec archhook --",
+        "npm exec -- archhook",
+        "./archhook-0.1.0",
+    ] {
+        host.propose_bash(&format!("{program} pause")).asks("archhook pause");
+        host.propose_bash(&format!("{program} doctor")).passes();
+    }
+    shop.archhook(&["pause"]).succeeds();
+    host.propose_bash("archhook pause 168h").asks("archhook pause");
+    host.propose_bash("archhook uninstall").asks("archhook uninstall");
+    host.propose_bash("archhook resume; git push -f").passes();
+    shop.archhook(&["log"]).prints("archhook uninstall");
+}
+
+#[test]
 fn a_key_that_is_not_one_persons_to_set_is_reported() {
     let shop = healthy();
     shop.write(".claude/archhook.local.json", r#"{"$schema": "x", "guard": {}, "tests": {}}"#);
     shop.archhook(&["schema", "."]).succeeds().prints("ignores `guard` here").prints("1 warning");
     shop.host().start().tells_person("archhook pause");
+    shop.write(".claude/archhook.local.json", r#"{"tests": {"enabled": true, "skip": true, "$comment": "x"}}"#);
+    shop.archhook(&["schema", "."]).succeeds().prints("ignores `skip`").prints("1 warning");
+    shop.host().start().tells_person("`tests` takes only enabled");
 }
 
 #[test]

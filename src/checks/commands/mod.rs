@@ -20,23 +20,28 @@ const HARMLESS_FLAGS: &[&str] = &["--dry-run", "--help", "-h"];
 pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let policy = scene.home.policy_in_force();
     let refusals = match scene.action {
-        Action::Read(target) => vec![secret_read(scene.home, target)],
+        Action::Read(target) => vec![secret_in_family(scene.home, target)],
         Action::Run { command, effects } => {
-            if let Some(name) = loosening(effects) {
-                verdict.ask(
-                    Subject::new("guard-command").naming(format!("archhook {name}")),
-                    format!(
-                        "guard: `archhook {name}` changes what archhook enforces, so only a person may approve it."
-                    ),
-                );
-            }
-            let secret = effects.reads.iter().find_map(|file| secret_read(scene.home, file));
+            check_own(scene, verdict);
+            let secret = effects.reads.iter().find_map(|file| secret_in_family(scene.home, file));
             let glob = verdict.contain("shell_globs", |_| unquoted_glob(command, effects, policy));
             vec![force_push(effects, &policy.guard), secret, glob.flatten()]
         }
         _ => Vec::new(),
     };
     refusals.into_iter().flatten().for_each(|refusal| verdict.refuse(refusal));
+}
+
+/// Leaves our own commands that loosen the guard to the person.
+pub fn check_own(scene: &Scene<'_>, verdict: &mut Verdict) {
+    if let Action::Run { effects, .. } = scene.action
+        && let Some(name) = loosening(effects)
+    {
+        verdict.ask(
+            Subject::new("guard-command").naming(format!("archhook {name}")),
+            format!("guard: `archhook {name}` changes what archhook enforces, so only a person may approve it."),
+        );
+    }
 }
 
 fn force_push(effects: &Effects, guard: &Guard) -> Option<Refusal> {
@@ -69,11 +74,13 @@ pub fn loosening(effects: &Effects) -> Option<&str> {
     })
 }
 
+/// In a monorepo, a secret is one wherever the client started.
+fn secret_in_family(home: &Project, target: &Path) -> Option<Refusal> {
+    home.family().filter(|project| project.has_secrets()).find_map(|project| secret_read(project, target))
+}
+
 /// Refuses reading `target`, by the name given or by where its links lead.
 fn secret_read(project: &Project, target: &Path) -> Option<Refusal> {
-    if project.policy_in_force().guard.secret_paths.is_empty() {
-        return None;
-    }
     let root = project.root.twin_holding(target).unwrap_or_else(|| project.root.clone());
     let names = [path::resolve_entry(target), path::resolve(target)].map(|name| root.relative(&name));
     // A search of `secrets` reads what `secrets/**` covers.
@@ -125,7 +132,7 @@ mod tests {
     fn judge(command: &str) -> Verdict {
         let trial = Trial::new("", "");
         let guard = &trial.project.policy_in_force().guard;
-        let effects = crate::shell::analyze(command, &trial.project.root.dir, guard).unwrap();
+        let effects = crate::shell::analyze(command, &trial.project.root.dir, guard, false).unwrap();
         trial.judge(check, Action::Run { command, effects: &effects })
     }
 

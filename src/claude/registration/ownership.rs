@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{notice, words};
+use crate::policy::has_our_name;
 
 /// The modes whose work `hook` does, each with the words that may follow it in a registration.
 const NAMED_MODES: [(&str, &[&str]); 8] = [
@@ -22,12 +23,6 @@ const NAMED_MODES: [(&str, &[&str]); 8] = [
             "close",
         ],
     ),
-];
-
-/// Besides a version, what the name of a downloaded binary holds.
-const PLATFORM_WORDS: [&str; 16] = [
-    "x86", "x64", "amd64", "arm64", "aarch64", "linux", "darwin", "macos", "apple", "windows", "pc", "unknown", "gnu",
-    "musl", "msvc", "exe",
 ];
 
 /// Whether `handler` is one simple command that runs the archhook binary as a hook.
@@ -61,14 +56,6 @@ pub fn is_simple(handler: &Value) -> bool {
         }
     }
     true
-}
-
-/// `archhook`, `archhook.exe`, `archhook-1.2-x86_64`.
-fn has_our_name(program: &str) -> bool {
-    let name = program.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-    let is_number = |word: &str| word.trim_start_matches('v').bytes().all(|byte| byte.is_ascii_digit());
-    let Some(rest) = name.strip_prefix("archhook") else { return false };
-    rest.split(['-', '_', '.']).all(|word| is_number(word) || PLATFORM_WORDS.contains(&word))
 }
 
 /// `init --local` registers the binary's own path, whatever it is called.

@@ -16,6 +16,7 @@ use super::How;
 use super::limits::{self, Limited};
 use super::run::{Shell, State, Status};
 use super::text::{self, UNKNOWN, basename, known, unknown};
+use crate::policy::has_our_name;
 use crate::shell::{BuildCall, Runs};
 use call::Call;
 use table::Action;
@@ -35,7 +36,13 @@ fn only_builds(name: &str, args: &[String]) -> bool {
 impl Shell<'_> {
     pub fn program(&mut self, path: &str, args: &[String], state: &State) -> Limited<Status> {
         self.budget.steps(args.len())?;
-        let name = basename(path).trim_end_matches(".exe");
+        let name = if has_our_name(path) { "archhook" } else { basename(path).trim_end_matches(".exe") };
+        let (name, args) = match (name, args) {
+            ("npm" | "pnpm" | "yarn" | "bun", [verb, rest @ ..]) if matches!(&**verb, "exec" | "x" | "dlx") => {
+                ("npx", rest)
+            }
+            other => other,
+        };
         // `./install` is the project's own script.
         let is_standard = !path.contains('/') || path.contains("bin/") || name == "archhook";
         let shape = self.table.shape(name, args).filter(|shape| is_standard || shape.runs);
@@ -48,6 +55,13 @@ impl Shell<'_> {
         }
         let only_looks = call.only_looks();
         let does = if only_looks || call.is_idle() { Action::Inspect } else { shape.does };
+        if let ([program], Action::Inspect, true) = (&call.operands[..], does, shape.locates)
+            && !program.contains('/')
+        {
+            // The folder is not known, but what runs from it is.
+            self.print(&format!("{UNKNOWN}/bin/{program}\n"))?;
+            return Ok(None);
+        }
         let mut read = if shape.reads && does != Action::Edit { call.files() } else { Vec::new() };
         if let Some(prefix) = shape.reads_prefixed {
             read.extend(call.prefixed(prefix));
@@ -115,7 +129,9 @@ impl Shell<'_> {
             Action::TopFolder => return self.top_folder(call),
             Action::Push => return Ok(self.push(call)),
             Action::Own => {
-                self.world.effects.own_commands.push(args.iter().map(|arg| arg.replace(UNKNOWN, "?")).collect());
+                // `npm exec` takes its own `--` out.
+                let args = args.iter().skip_while(|arg| *arg == "--");
+                self.world.effects.own_commands.push(args.map(|arg| arg.replace(UNKNOWN, "?")).collect());
                 return Ok(self.inspect());
             }
             Action::Cat => return self.cat(call),

@@ -98,6 +98,8 @@ pub struct Shape<'a> {
     pub looks_with: Names<'a>,
     /// It only looks if its script, in this language, only prints.
     pub language: Option<Language>,
+    /// Where it only looks, it prints the path of the program that its operand names.
+    pub locates: bool,
     /// What it starts may outlive the shell.
     pub detaches: bool,
     /// Its options end at the first operand.

@@ -53,8 +53,7 @@ struct Jumps {
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(guard: &'a Guard) -> Self {
-        let wants_reads = !guard.secret_paths.is_empty();
+    pub fn new(guard: &'a Guard, wants_reads: bool) -> Self {
         Self {
             guard,
             world: World::new(wants_reads),

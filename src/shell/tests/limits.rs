@@ -50,7 +50,7 @@ fn past_a_limit_the_answer_names_it() {
     let others = [("${a:-", "}"), ("a=(", ")"), ("$((", "))"), ("@(", ")"), ("env ", ""), ("f() { ", "; }")];
     cases.extend(BLOCKS.iter().chain(&others).map(|(open, close)| (nest(open, "ls", close, 5_000), "nesting")));
     for (command, limit) in cases {
-        let answer = analyze(&command, &project.root, &project.guard).err().map(|error| error.to_string());
+        let answer = analyze(&command, &project.root, &project.guard, false).err().map(|error| error.to_string());
         assert!(answer.as_ref().is_some_and(|text| text.contains(limit)), "{command:.40}: {answer:?}");
     }
 }

@@ -40,7 +40,8 @@ impl Project {
     }
 
     fn effects(&self, command: &str) -> Effects {
-        analyze(command, &self.root, &self.guard).unwrap_or_else(|error| panic!("{command:.200}: {error}"))
+        analyze(command, &self.root, &self.guard, !self.guard.secret_paths.is_empty())
+            .unwrap_or_else(|error| panic!("{command:.200}: {error}"))
     }
 
     /// The paths written in the project, with `-` before one that is removed and `/` after a folder.

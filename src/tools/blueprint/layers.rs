@@ -25,7 +25,7 @@ pub fn add_rules(draft: &mut Draft, blueprint: &Blueprint, base: &str, settings:
             // Code outside the modules is kept from that package in every one of them.
             let captured = if source.contains(MODULE) { MODULE } else { "*" };
             let name = |package: &str| format!("{base}.{}.", package.replace(MODULE, captured));
-            draft.start_paragraph(blueprint.packages.optional.iter().any(|role| is_within(&rule.from, role)));
+            draft.start_paragraph(blueprint.packages.is_optional(&rule.from));
             for framework in &frameworks {
                 draft.add(&selector, framework, Some(&framework_free));
             }

@@ -9,7 +9,7 @@ mod rules;
 mod validate;
 
 pub use catalog::{TEMPLATE, find, ids, is_own};
-pub use model::{Blueprint, Layout, Module, is_within};
+pub use model::{Blueprint, Layout, Module};
 pub use modules::packages as packages_of;
 pub use rules::{Generated, origin, package_of, rules};
 use validate::{Fault, faults};

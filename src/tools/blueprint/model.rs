@@ -113,6 +113,10 @@ impl Blueprint {
 }
 
 impl Packages {
+    pub fn is_optional(&self, role: &str) -> bool {
+        self.optional.iter().any(|outer| is_within(role, outer))
+    }
+
     /// The packages of a role and of the roles below it, in the order of the file.
     pub fn of_role(&self, role: &str) -> Vec<&str> {
         let mut packages: Vec<&str> = Vec::new();

@@ -118,6 +118,11 @@ impl Label {
     pub fn warning(&'static self, path: &str, message: impl Into<String>) -> Finding {
         self.warning.at(path, Position::START, message)
     }
+
+    /// `finding` as a warning of this line.
+    pub fn softened(&'static self, finding: Finding) -> Finding {
+        Finding { position: finding.position, ..self.warning(&finding.path, finding.message) }
+    }
 }
 
 impl PartialEq for Label {

@@ -124,11 +124,14 @@ fn shots<'a>(project: &'a Project) -> Vec<Shot> {
         refusal: refusal.map(str::to_owned),
     };
     let mut shots = Vec::new();
-    let forbidden = |(_, it): (_, &'a Project)| Some((&it.root, forbidden_write(&it.root, it.rules().ok()?)?));
-    if let Some((root, write)) = project.with_own_services().find_map(forbidden) {
-        let sample = |content: &str| Sample::write(&root.dir, &write.file, content);
-        shots.push(shot("a forbidden import", "Write", sample(&write.content), &[], Some(&write.name)));
-        shots.push(shot("a clean write", "Write", sample(&write.clean_write().content), &[], None));
+    let forbidden = |(_, it): (_, &'a Project)| Some((it, forbidden_write(&it.root, it.rules().ok()?)?));
+    if let Some((holder, write)) = project.with_own_services().find_map(forbidden) {
+        let sample = |file: &str, content: &str| Sample::write(&holder.root.dir, file, content);
+        shots.push(shot("a forbidden import", "Write", sample(&write.file, &write.content), &[], Some(&write.name)));
+        // The team's own rules may rightly refuse a made-up class, as for its name.
+        let is_free = holder.stated(&[]).is_ok_and(|found| found.is_none_or(|(_, stated)| !stated.covers(&write.file)));
+        let clean = sample(if is_free { &write.file } else { STRAY_FILES[0] }, &write.clean_write().content);
+        shots.push(shot("a clean write", "Write", clean, &[], None));
     }
     if let Some((standing, file)) = project.policy().ok().and_then(limited_writer) {
         let (write, command) =

@@ -8,8 +8,9 @@ use crate::checks::stated::{COPY_HEADING, survey};
 use crate::policy::Policy;
 use crate::project::Project;
 use crate::report::{Finding, words};
-use crate::source;
+use crate::source::{self, packages};
 use crate::tools::blueprint;
+use crate::tools::setup::application;
 use crate::workspace::{RULES_FILE, text};
 
 pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
@@ -71,7 +72,11 @@ fn reach(project: &Project, rules: &Rules, files: &[String]) -> Line {
         };
         return Line::of(&BOUNDARIES, Vec::new(), text);
     }
-    let coverage = scan::coverage(&project.root, rules, files);
+    let (mut coverage, optional) =
+        (scan::coverage(&project.root, rules, files), optional_packages(project).unwrap_or_default());
+    for rule in &mut coverage {
+        rule.missing.take_if(|missing| optional.iter().any(|package| packages::is_within(package, &missing.package)));
+    }
     let mut findings: Vec<Finding> = coverage.iter().filter_map(scan::Coverage::warning).collect();
     let count = words::count(rules.len(), "rule");
     if rules.iter().all(|rule| rule.allows) {
@@ -86,11 +91,21 @@ fn reach(project: &Project, rules: &Rules, files: &[String]) -> Line {
     Line::of(&BOUNDARIES, findings, count)
 }
 
+/// Those that the rules' blueprint lets a project lack. A ban on one is no misspelling.
+fn optional_packages(project: &Project) -> Option<Vec<String>> {
+    let text = text::read(&project.root.guard_file(RULES_FILE)).ok()??;
+    let (found, base) =
+        (blueprint::find(&project.root, blueprint::origin(&text)?).ok()?, blueprint::package_of(&text)?);
+    let of_roles = found.packages.map.iter().filter(|(role, _)| found.packages.is_optional(role));
+    let of_features = found.modules.iter().filter(|module| module.feature.is_some());
+    let of_features = of_features.flat_map(|module| blueprint::packages_of(&found, module));
+    Some(of_roles.map(|(_, package)| package.as_str()).chain(of_features).map(|it| format!("{base}.{it}")).collect())
+}
+
 /// A new project has nothing but its application class.
 fn is_business_code(project: &Project, file: &str) -> bool {
     let is_main = source::is_source(file) && boundaries::has_production_package(file) && !file.ends_with("-info.java");
-    let source = || text::read(&project.root.dir.join(file)).ok().flatten().unwrap_or_default();
-    is_main && !file.to_lowercase().ends_with(".kts") && !source().contains("@SpringBootApplication")
+    is_main && !file.to_lowercase().ends_with(".kts") && application::read(&project.root, file).is_none()
 }
 
 /// Only for rules that say which blueprint they came from. Rules of the project's own beside them are fine.

@@ -32,7 +32,7 @@ fn instruction_files(project: &Project) -> Vec<Line> {
     let is_inherited = kit::inherited::excuser(&project.root);
     let soften = |it: Finding| {
         let is_mild = schema::costs_one_piece(&it) || is_inherited(&it);
-        if is_mild { Finding { position: it.position, ..SCHEMA.warning(&it.path, it.message) } } else { it }
+        if is_mild { SCHEMA.softened(it) } else { it }
     };
     let findings = scan.findings.into_iter().map(soften);
     let (of_mcp, others) = findings.partition::<Vec<_>, _>(|finding| finding.path.ends_with(MCP_FILE));
@@ -43,8 +43,10 @@ fn instruction_files(project: &Project) -> Vec<Line> {
 
 fn overrides(project: &Project) -> Option<Line> {
     project.policy().ok()?;
+    let ignored = project.unread_overrides();
     match project.personal_policy().map_err(<[_]>::to_vec).and_then(|_| project.overrides()) {
         Err(faults) => Some(Line::of(&OVERRIDES, faults, "")),
+        Ok(_) if !ignored.is_empty() => Some(Line::of(&OVERRIDES, ignored, "not all of them count")),
         Ok(blocks) if blocks.is_empty() => None,
         Ok(blocks) => Some(Line::note(&OVERRIDES, format!("{LOCAL_FILE} sets {}", serde_json::Value::Object(blocks)))),
     }

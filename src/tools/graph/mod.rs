@@ -51,13 +51,12 @@ pub struct Adoption {
 }
 
 /// `given` is the text of the rules that `init` keeps or took from a blueprint; `None` infers them.
-pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Adoption> {
-    let files = scan::own_files(root)?;
-    let code = Code::read(root, &files, progress);
+pub fn adopt(root: &Root, files: &[String], given: Option<&str>, progress: Progress) -> Result<Adoption> {
+    let code = Code::read(root, files, progress);
     let layers = layers::find(&code);
     let (text, mut summary) = match given {
         Some(text) => (text.to_owned(), String::new()),
-        None => infer::rules(root, &files, &code, &layers),
+        None => infer::rules(root, files, &code, &layers),
     };
     let rules = parse(&text)?;
     if !code.files.is_empty() {
@@ -67,10 +66,10 @@ pub fn adopt(root: &Root, given: Option<&str>, progress: Progress) -> Result<Ado
     Ok(Adoption { rules: text, summary })
 }
 
-/// The baseline that accepts all that breaks `rules` today.
-pub fn baseline(project: &Project, rules: &str) -> Result<Baseline> {
+/// The baseline that accepts all in `files` that breaks `rules` today.
+pub fn baseline(project: &Project, mut files: Vec<String>, rules: &str) -> Result<Baseline> {
     let (root, stated) = (&project.root, project.stated(&[])?);
-    let (rules, mut files) = (parse(rules)?, scan::own_files(root)?);
+    let rules = parse(rules)?;
     files.retain(|file| rules.may_cover(file) || stated.is_some_and(|(_, stated)| stated.covers(file)));
     let offenders = scan::survey(project, &rules, &files).offenders;
     Ok(scan::compare(root, &Baseline::default(), &offenders).accepting_all())

@@ -1,5 +1,7 @@
 //! Which rules an export leaves in force, and the page that describes them: a blueprint's, or the project's own.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::layout::{self, Place};
@@ -8,9 +10,10 @@ use super::{Request, own_page, target};
 use crate::checks::boundaries::{Rules, scan};
 use crate::project::Project;
 use crate::tools::blueprint::{self, Blueprint};
+use crate::tools::briefing;
 use crate::tools::graph::{self, Progress};
 use crate::tools::setup::{self, Plan};
-use crate::workspace::{RULES_FILE, Root, text};
+use crate::workspace::{RULES_FILE, Root, path, text};
 
 pub struct Architecture {
     /// What `init` would write, for a project that has no rules yet.
@@ -43,7 +46,7 @@ pub struct Inputs<'a> {
 pub fn choose(inputs: &Inputs<'_>) -> Result<Architecture> {
     let Inputs { project, source, request, previous, .. } = *inputs;
     let root = &project.root;
-    let files = if root.dir.exists() { scan::own_files(root)? } else { Vec::new() };
+    let files = if root.dir.exists() { files_with_services(project)? } else { Vec::new() };
     let written = text::read(&root.dir.join(RULES_FILE))?.unwrap_or_default();
     let origin = blueprint::origin(&written);
     let is_untouched = previous.and_then(|stamp| stamp.files.get(RULES_FILE)) == Some(&stamp::digest(&written));
@@ -75,6 +78,15 @@ pub fn choose(inputs: &Inputs<'_>) -> Result<Architecture> {
     Ok(architecture)
 }
 
+/// Whether a service gets its rules from this export or had them, the page is the same.
+fn files_with_services(project: &Project) -> Result<Vec<String>> {
+    let mut files = BTreeSet::new();
+    for (folder, holder) in project.with_own_services() {
+        files.extend(scan::own_files(&holder.root)?.iter().map(|file| path::join(folder, file)));
+    }
+    Ok(files.into_iter().collect())
+}
+
 impl Architecture {
     /// `comments` is all that the rules file holds, if it has no rule.
     fn follow(&mut self, blueprint: &Blueprint, project: &Project, comments: Option<&String>) -> Result<()> {
@@ -101,6 +113,7 @@ impl Architecture {
     fn describe(&mut self, inputs: &Inputs<'_>, files: &[String]) -> Result<()> {
         let (project, root) = (inputs.project, &inputs.project.root);
         let outline = graph::outline(root, files, inputs.progress);
+        let mut services: Vec<String> = project.services().iter().map(|(folder, _)| folder.clone()).collect();
         if outline.bases.is_empty() {
             let next = "`/init-project` starts a project here, and `--blueprint` chooses rules for one";
             self.warnings
@@ -108,14 +121,23 @@ impl Architecture {
         } else if !root.dir.join(RULES_FILE).exists() && (inputs.previous.is_none() || project.has_no_rules()) {
             let options = setup::Options { local: inputs.is_local, brings_classes: true, ..setup::Options::default() };
             let setup = setup::prepare(root, &options, inputs.progress)?;
-            self.plan = setup.plan;
+            (self.plan, services) = (setup.plan, setup.services);
             let inferred =
                 format!("The rules in {RULES_FILE} are inferred from the code: delete what you do not mean.");
             self.notes.extend(self.plan.changes(RULES_FILE).then_some(inferred).into_iter().chain(setup.notes));
             self.warnings.extend(setup.warnings);
         }
-        let rules = graph::parse(&self.plan.read(RULES_FILE)?.unwrap_or_default())?;
-        self.page = own_page::page(&outline, project, &rules, &self.tests);
+        let mut lines =
+            briefing::lines_of(project, &graph::parse(&self.plan.read(RULES_FILE)?.unwrap_or_default())?, "");
+        for folder in &services {
+            let Some(rules) = self.plan.read(&path::join(folder, RULES_FILE))? else { continue };
+            lines.extend(briefing::lines_of(
+                &Project::new(Root::at(&root.dir.join(folder))),
+                &graph::parse(&rules)?,
+                folder,
+            ));
+        }
+        self.page = own_page::page(&outline, &lines, &self.tests);
         self.places = own_page::places(&outline);
         Ok(())
     }

@@ -199,7 +199,9 @@ impl Export {
     fn add_companions(&mut self) -> Result<()> {
         let dir = self.plan.root.dir.clone();
         if ["CLAUDE.md", ".claude/CLAUDE.md"].iter().all(|file| dir.join(file).symlink_metadata().is_err()) {
-            self.plan.set("CLAUDE.md", Some(embedded::CLAUDE_MD.replace("\r\n", "\n")))?;
+            // A new CLAUDE.md must not take the place of the team's own instructions.
+            let import = if dir.join("AGENTS.md").is_file() { "\n@AGENTS.md\n" } else { "" };
+            self.plan.set("CLAUDE.md", Some(embedded::CLAUDE_MD.replace("\r\n", "\n") + import))?;
         }
         self.add_lines(".gitignore", &[LOCAL_SETTINGS_FILE, LOCAL_FILE])
     }

@@ -1,4 +1,4 @@
-//! The skills and agents that were faulty before the kit came. Until someone edits one, it does not fail the gate.
+//! The skills and agents that were faulty before the kit came. Until someone edits one, its faults only warn.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,15 @@ use anyhow::Result;
 use super::stamp::{self, Stamp};
 use crate::checks::schema;
 use crate::project::Project;
-use crate::report::Finding;
+use crate::report::{Check, Finding, Severity};
 use crate::workspace::Root;
+
+static INHERITED: Check = Check {
+    code: "fault-inherited",
+    severity: Severity::Warning,
+    summary: "A skill or agent was faulty before `export`, and has not been edited since.",
+    page: "docs/kit.md",
+};
 
 const FOLDERS: [&str; 4] = [".claude/skills/", ".claude/agents/", ".claude/commands/", ".claude/rules/"];
 
@@ -27,6 +34,12 @@ pub(super) fn find(project: &Project, previous: Option<&Stamp>) -> Result<BTreeM
 pub fn excuser(root: &Root) -> impl Fn(&Finding) -> bool + use<> {
     let files = Stamp::read(root).ok().flatten().map(|stamp| unchanged(root, &stamp)).unwrap_or_default();
     move |finding| can_wait(finding) && files.contains_key(&finding.path)
+}
+
+/// Turns those errors into warnings.
+pub fn excuse(root: &Root, findings: &mut [Finding]) {
+    let is_inherited = excuser(root);
+    findings.iter_mut().filter(|it| is_inherited(it)).for_each(|finding| finding.check = &INHERITED);
 }
 
 fn unchanged(root: &Root, stamp: &Stamp) -> BTreeMap<String, String> {

@@ -3,20 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::layout::{Place, code};
-use crate::checks::boundaries::Rules;
-use crate::project::Project;
 use crate::tools::briefing;
 use crate::tools::graph::Outline;
 
 /// The page is in every conversation that touches the sources.
 const MOST_PLACES: usize = 12;
-const MOST_RULES: usize = 15;
+const ROOM_FOR_RULES: usize = 3_000;
 
 const OPENING: &str = "---\npaths:\n  - \"**/src/main/**/*.{java,kt}\"\n---\n\n# Where code goes\n\n\
     Put a new class beside those that do the same job. Where another rule in this folder differs from a convention that\n\
     the code keeps, follow the code.\n";
 
-pub fn page(outline: &Outline, project: &Project, rules: &Rules, tests: &[String]) -> String {
+/// `rules` are as [`briefing::lines_of`] gives them.
+pub fn page(outline: &Outline, rules: &[Vec<String>], tests: &[String]) -> String {
     let mut page = OPENING.to_owned();
     if !outline.bases.is_empty() {
         page += &format!("\nThe code is in {}.\n", some(&outline.bases));
@@ -36,11 +35,11 @@ pub fn page(outline: &Outline, project: &Project, rules: &Rules, tests: &[String
     }
 
     page += "\n## The rules\n\n`archhook rules FILE` lists those in force for a file, and outranks this page.\n";
-    let lines = [briefing::bans(rules), briefing::stated(project)].concat();
+    let (lines, left_out) = briefing::fit(rules, ROOM_FOR_RULES);
     if !lines.is_empty() {
         page += "In a name, `..` is any packages.\n\n";
-        page.extend(lines.iter().take(MOST_RULES).map(|line| format!("- {}\n", code(line))));
-        page.extend((lines.len() > MOST_RULES).then(|| format!("- and {} more\n", lines.len() - MOST_RULES)));
+        page.extend(lines.iter().map(|line| format!("- {}\n", code(line))));
+        page.extend((left_out > 0).then(|| format!("- and {left_out} more\n")));
     }
     if !tests.is_empty() {
         page += &format!("\nRules are stated in {}. When one fails, change the code and not the test.\n", some(tests));

@@ -8,7 +8,7 @@ use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde_json::{Value, json};
 
 use super::probe::{self, SampleWrite};
-use super::{Plan, advice, editor, ignores, migration, rules, services};
+use super::{Plan, advice, editor, ignores, migration, reach, rules, services};
 use crate::build;
 use crate::claude::registration::{self, Registration};
 use crate::policy::Version;
@@ -44,7 +44,7 @@ pub struct Setup {
     /// What the proof runs: the registered command, or this binary if that is not installed yet.
     program: String,
     /// The root-relative folders of the services.
-    services: Vec<String>,
+    pub services: Vec<String>,
 }
 
 /// The folder that a person in `cwd` means: the nearest one of the checkout that looks like a project's top.
@@ -52,31 +52,49 @@ pub fn project_root(cwd: &Path) -> Root {
     let cwd = path::resolve(cwd);
     let top = Checkout::all_holding(&cwd).next().map_or_else(|| cwd.clone(), |checkout| checkout.top);
     let mut inside = cwd.ancestors().take_while(|dir| dir.starts_with(&top));
-    let root = Root::at(inside.find(|dir| ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())).unwrap_or(&cwd));
-    // Rules of its own would take a service out of those that it shares.
+    root_for(inside.find(|dir| ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())).unwrap_or(&cwd))
+}
+
+/// Where the rules for `dir` are written. Rules of its own would take a service out of those that it shares.
+pub fn root_for(dir: &Path) -> Root {
+    let root = Root::at(dir);
     let shares = |above: &Root| Project::new(above.clone()).services().iter().any(|(_, it)| it.root.dir == root.dir);
     Root::holding(&root.dir, None).filter(shares).unwrap_or(root)
 }
 
 /// Reads the project and writes nothing.
 pub fn prepare(root: &Root, options: &Options, progress: Progress<'_>) -> Result<Setup> {
-    let found = services::find(root)?;
+    let (found, project) = (services::find(root)?, Project::new(root.clone()));
     let has_rules = root.dir.join(RULES_FILE).exists();
-    // Rules that the top has already go on holding for all.
-    let are_apart = found.are_builds && found.folders.len() > 1 && !has_rules;
-    let mut folders: Vec<String> = Project::new(root.clone()).services().iter().map(|it| it.0.clone()).collect();
+    let mut folders: Vec<String> = project.services().iter().map(|it| it.0.clone()).collect();
     let listed = folders.len();
-    for folder in found.folders {
-        folders.extend((!folders.contains(&folder)).then_some(folder));
+    for folder in found.folders() {
+        folders.extend((!folders.contains(folder)).then(|| folder.clone()));
     }
-    let roots = folders.iter().map(|folder| (folder, Root::at(&root.dir.join(folder)))).filter(|it| it.1.dir.is_dir());
-    let services: Vec<_> = roots.map(|(folder, root)| (folder, are_apart || root.is_set_up(), root)).collect();
-    let is_only_top = !has_rules && !services.is_empty() && services.iter().all(|(_, is_project, _)| *is_project);
+    let root_of = |folder: &str| Root::at(&root.dir.join(folder));
+    let existing = || folders.iter().map(String::as_str).filter(|folder| root.dir.join(folder).is_dir());
+    let sharing = existing().filter(|folder| has_rules && !root_of(folder).is_set_up()).collect();
+    let unruled = reach::beyond(root, project.rules_in_force(), &found.sources, sharing);
+    // Rules that the top has go on holding wherever they ban anything, and its policy for whatever it lists.
+    let gets_own = |folder: &str| {
+        let is_free = !has_rules || (unruled.contains(&folder) && !folders[..listed].iter().any(|it| it == folder));
+        is_free && found.builds.iter().any(|it| it == folder) && (found.has_top_build || found.builds.len() > 1)
+    };
+    let apart: Vec<&str> = existing().filter(|folder| gets_own(folder) || root_of(folder).is_set_up()).collect();
+    let is_at_top = |file: &str| !apart.iter().any(|folder| path::is_within(file, folder));
+    let has_code = found.has_top_build && found.sources.iter().any(|file| is_at_top(file));
+    let is_only_top = !has_rules && !has_code && !apart.is_empty() && apart.len() == existing().count();
 
-    let mut setup = for_project(root, options, (!is_only_top).then_some(progress))?;
-    for (folder, is_project, service) in &services {
-        let inner =
-            if *is_project { for_project(service, options, Some(progress)) } else { for_start(service, options) };
+    let mut setup = for_project(root, options, &apart, (!is_only_top).then_some(progress))?;
+    for folder in existing() {
+        let service = root_of(folder);
+        let inner = if apart.contains(&folder) {
+            for_project(&service, options, &[], Some(progress))
+        } else {
+            let is_unruled = unruled.contains(&folder) && !project.rules_in_force().is_empty();
+            setup.warnings.extend(is_unruled.then(|| reach::warning(folder)));
+            for_start(&service, options)
+        };
         setup.absorb(folder, inner.with_context(|| format!("in {folder}"))?);
     }
     if folders.len() > listed {
@@ -88,7 +106,7 @@ pub fn prepare(root: &Root, options: &Options, progress: Progress<'_>) -> Result
     if !options.local {
         setup.notes.extend(advice::install_command(root));
     }
-    if !services.is_empty() {
+    if !setup.services.is_empty() {
         setup.notes.push(format!("Claude Code is guarded if it starts here, or in {}.", setup.services.join(", ")));
     } else if !root.prefix().is_empty() {
         let hint = "To guard a start at the top of the repository too, run `archhook init` there";
@@ -106,8 +124,8 @@ fn for_start(root: &Root, options: &Options) -> Result<Setup> {
     Ok(setup)
 }
 
-/// Without `progress`, the project has no code of its own, and gets no rules.
-fn for_project(root: &Root, options: &Options, progress: Option<Progress<'_>>) -> Result<Setup> {
+/// Without `progress`, the project has no code of its own, and gets no rules. The folders `apart` have their own.
+fn for_project(root: &Root, options: &Options, apart: &[&str], progress: Option<Progress<'_>>) -> Result<Setup> {
     if env::client_dir().is_some_and(|client| path::resolve(&client) == root.dir.join(".claude")) {
         bail!("{} holds your personal Claude Code settings: run this in a project", root.dir.display());
     }
@@ -117,7 +135,7 @@ fn for_project(root: &Root, options: &Options, progress: Option<Progress<'_>>) -
     };
     let mut setup = Setup::new(root, options)?;
     if let Some(progress) = progress {
-        rules::choose(&mut setup, options, policy, progress)?;
+        rules::choose(&mut setup, options, policy, apart, progress)?;
         setup.notes.extend(advice::stop_command(&project));
     }
     if !root.dir.join(POLICY_FILE).exists() {
@@ -215,7 +233,7 @@ impl Setup {
         })
     }
 
-    /// Returns the write that the hook was seen to refuse; `None` if the rules forbid nothing.
+    /// Returns the write that the hook was seen to refuse; `None` if none could be made up.
     pub fn carry_out(&mut self) -> Result<Option<SampleWrite>> {
         let refused = self.plan.carry_out(|| self.prove())?;
         let root = &self.plan.root;
@@ -226,6 +244,12 @@ impl Setup {
             self.warnings.push(format!("Add {LOCAL_SETTINGS_FILE} and {LOCAL_FILE} to .gitignore: {cause:#}"));
         }
         Ok(refused)
+    }
+
+    /// Whether any rule of the project or of a service refuses anything.
+    pub fn has_bans(&self) -> bool {
+        let top = Project::new(self.plan.root.clone());
+        top.with_own_services().any(|(_, it)| it.rules_in_force().iter().any(|rule| !rule.allows && !rule.warns))
     }
 
     /// From a start at the top, and from one in each service.

@@ -2,23 +2,28 @@
 
 use anyhow::{Result, bail};
 
+use super::application;
 use crate::source;
-use crate::workspace::{Root, files, text};
+use crate::workspace::{Root, files};
 
 /// Packages that hold the application class of a multi-module project, beside the layers and not above them.
 const LAUNCHERS: [&str; 7] = ["bootstrap", "boot", "app", "infrastructure", "launcher", "config", "configuration"];
 
-/// The package of the `@SpringBootApplication` class, or the one above it if that class sits in a layer of its own.
+/// The package of the application class, or the one above it if that class sits in a layer of its own.
 pub fn base_package(root: &Root) -> Result<String> {
-    let sources = files::list(root, "", is_main_source)?;
-    let mut found = Vec::new();
-    for file in &sources {
-        let Ok(Some(source)) = text::read(&root.dir.join(file)) else { continue };
-        if source.lines().any(declares_application) {
-            found.extend(source::facts(file, &source).ok().map(|facts| facts.package).filter(|p| !p.is_empty()));
-        }
+    base_package_of(root, &files::list(root, "", is_main_source)?)
+}
+
+pub(super) fn base_package_of(root: &Root, sources: &[String]) -> Result<String> {
+    let mut applications: Vec<_> = sources.iter().filter_map(|it| Some((it, application::read(root, it)?))).collect();
+    // Beside a usual application class, one that is put together by hand is a tool.
+    let is_usual = |(_, source): &(&String, String)| source.contains(application::ANNOTATION);
+    if applications.iter().any(is_usual) {
+        applications.retain(is_usual);
     }
-    let mut bases: Vec<&str> = found.iter().map(|package| above_launcher(package, &sources)).collect();
+    let packages = applications.iter().filter_map(|(file, source)| source::facts(file, source).ok());
+    let found: Vec<String> = packages.map(|facts| facts.package).filter(|package| !package.is_empty()).collect();
+    let mut bases: Vec<&str> = found.iter().map(|package| above_launcher(package, sources)).collect();
     bases.sort_unstable();
     bases.dedup();
     match bases[..] {
@@ -29,16 +34,11 @@ pub fn base_package(root: &Root) -> Result<String> {
 }
 
 pub(super) fn is_main_source(file: &str) -> bool {
-    let source_set = file.split('/').skip_while(|folder| *folder != "src").nth(1);
+    // A build may itself lie in a folder called `src`.
+    let folders = file.split('/');
+    let sets = folders.clone().zip(folders.skip(1)).filter(|(parent, _)| *parent == "src").map(|(_, set)| set);
     let is_jvm = file.rsplit_once('.').is_some_and(|(_, extension)| matches!(extension, "java" | "kt"));
-    is_jvm && source_set.is_none_or(|set| !set.to_lowercase().contains("test"))
-}
-
-pub(super) fn declares_application(line: &str) -> bool {
-    let code = line.split("//").next().unwrap_or_default().trim_start();
-    let mut annotations = code.split('@').skip(1).filter_map(|rest| rest.split(['(', ' ', '\t']).next());
-    !code.starts_with(['*', '/'])
-        && annotations.any(|name| name.rsplit('.').next() == Some("SpringBootApplication") && !code.contains("\"@"))
+    is_jvm && !sets.take_while(|set| *set != "main").any(|set| set.to_lowercase().contains("test"))
 }
 
 fn above_launcher<'a>(package: &'a str, sources: &[String]) -> &'a str {

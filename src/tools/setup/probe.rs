@@ -42,7 +42,7 @@ impl SampleWrite {
     }
 }
 
-/// A new file that breaks one of `rules`; `None` if they forbid nothing.
+/// A new file that breaks one of `rules`; `None` if none can be made up.
 pub fn forbidden_write(root: &Root, rules: &Rules) -> Option<SampleWrite> {
     let bans = || rules.iter().filter(|rule| !rule.allows);
     bans().find_map(|rule| breaking(rules, &rule, &made_up_place(&rule))).or_else(|| {
@@ -50,8 +50,14 @@ pub fn forbidden_write(root: &Root, rules: &Rules) -> Option<SampleWrite> {
         let sources = files::list(root, "", |file| rules.may_cover(file)).ok()?;
         sources.iter().find_map(|file| {
             let package = source::facts(file, &text::read(&root.dir.join(file)).ok()??).ok()?.package;
-            let place = Place { folder: file.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned(), package };
-            bans().find_map(|rule| breaking(rules, &rule, &place))
+            let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+            let (stem, extension) = name.rsplit_once('.')?;
+            let classes = [CLASS.to_owned(), format!("{CLASS}{stem}"), format!("{stem}{CLASS}")];
+            classes.into_iter().find_map(|class| {
+                let place =
+                    Place { folder: folder.into(), package: package.clone(), class, is_kotlin: extension == "kt" };
+                bans().find_map(|rule| breaking(rules, &rule, &place))
+            })
         })
     })
 }
@@ -59,26 +65,38 @@ pub fn forbidden_write(root: &Root, rules: &Rules) -> Option<SampleWrite> {
 struct Place {
     folder: String,
     package: String,
+    class: String,
+    is_kotlin: bool,
 }
 
 fn made_up_place(rule: &Rule) -> Place {
     let selector = rule.text.split('|').next().unwrap_or_default().trim().replace("{module}", OWN);
     if selector.contains("..") {
         let package = dotted(&selector.replace('*', OWN));
-        return Place { folder: format!("src/main/java/{}", package.replace('.', "/")), package };
+        let folder = format!("src/main/java/{}", package.replace('.', "/"));
+        return Place { folder, package, class: CLASS.into(), is_kotlin: false };
     }
-    let segments = selector.split(['/', '\\']).filter(|segment| !matches!(*segment, "" | "." | "**"));
-    let folder = segments.collect::<Vec<_>>().join("/").replace('*', OWN);
+    let mut segments: Vec<_> = selector.split(['/', '\\']).filter(|it| !matches!(*it, "" | "." | "**")).collect();
+    // Such as `*Controller.*`.
+    let file = segments.pop_if(|last| last.contains('*') && last.contains('.')).and_then(|last| last.split_once('.'));
+    let (stem, extension) = file.unwrap_or(("*", ""));
+    let folder = segments.join("/").replace('*', OWN);
     let package = folder.split_once("src/main/java/").map_or(OWN.to_owned(), |(_, below)| below.replace('/', "."));
-    Place { folder, package }
+    Place { folder, package, class: stem.replace('*', CLASS), is_kotlin: extension == "kt" }
 }
 
 fn dotted(pattern: &str) -> String {
     pattern.split('.').filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join(".")
 }
 
-fn breaking(rules: &Rules, rule: &Rule, Place { folder, package }: &Place) -> Option<SampleWrite> {
-    let name = rule.name.replace("{module}", OWN).replace('*', OTHER);
+fn breaking(rules: &Rules, rule: &Rule, Place { folder, package, class, is_kotlin }: &Place) -> Option<SampleWrite> {
+    let name = rule.name.replace("{module}", OWN);
+    // In `*Controller`, the wildcard is the start of a type's name.
+    let name = match name.rsplit_once('*').filter(|(_, ending)| source::is_capitalized(ending)) {
+        Some((start, ending)) => format!("{}Other{ending}", start.replace("..", "..*.")),
+        None => name,
+    };
+    let name = name.replace('*', OTHER);
     let (file, content) = if name.contains("::") {
         ("archhook_probe.rs".to_owned(), format!("use {}::Sample;\n", name.trim_end_matches(':')))
     } else {
@@ -86,7 +104,8 @@ fn breaking(rules: &Rules, rule: &Rule, Place { folder, package }: &Place) -> Op
         let names_type = name.split('.').any(|segment| segment.starts_with(char::is_uppercase));
         let import = if names_type { name } else { format!("{name}.Sample") };
         let header = if package.is_empty() { String::new() } else { format!("package {package};\n\n") };
-        (format!("{CLASS}.java"), format!("{header}import {import};\n\nclass {CLASS} {{}}\n"))
+        let extension = if *is_kotlin { "kt" } else { "java" };
+        (format!("{class}.{extension}"), format!("{header}import {import};\n\nclass {class} {{}}\n"))
     };
     let file = path::join(folder, &file);
     let broken = boundaries::violations(rules, &file, &content).ok()?.into_iter().next()?;

@@ -21,6 +21,9 @@ const HEADER: &str = "\
 # The rules under a `warn` mark only advise. Delete the mark, and they refuse.
 ";
 
+/// Its blank line ends the last `warn` mark, so that a rule which is appended refuses.
+const FOOTER: &str = "\n# Your own rules go below.\n";
+
 /// A ban with its exceptions.
 struct Proposal {
     /// Proposals under one heading stand together.
@@ -123,5 +126,5 @@ pub fn rules(root: &Root, files: &[String], code: &Code, layers: &[Layer]) -> (S
         draft.defers = false;
         features::propose_no_test_code(&mut draft);
     }
-    (format!("{HEADER}{}{}", draft.refusing.text, draft.warning.text), draft.summary(layers))
+    (format!("{HEADER}{}{}{FOOTER}", draft.refusing.text, draft.warning.text), draft.summary(layers))
 }

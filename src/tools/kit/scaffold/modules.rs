@@ -32,8 +32,11 @@ pub fn of(blueprint: &Blueprint) -> Result<Vec<Module>> {
 
 /// Those that every such project has, under that very name.
 fn layers(blueprint: &Blueprint) -> Vec<String> {
-    let is_optional = |role: &str| blueprint.packages.optional.iter().any(|outer| blueprint::is_within(role, outer));
-    let fixed = blueprint.packages.map.iter().filter(|(role, package)| !is_optional(role) && is_fixed(package));
+    let fixed = blueprint
+        .packages
+        .map
+        .iter()
+        .filter(|(role, package)| !blueprint.packages.is_optional(role) && is_fixed(package));
     fixed.map(|(_, package)| package.clone()).collect()
 }
 
