@@ -317,3 +317,12 @@ fn what_gives_no_sound_rules_writes_nothing() {
         .prints("not a package");
     assert_eq!(project.read(RULES), "# mine\n");
 }
+
+#[test]
+fn doctor_takes_no_ban_on_an_optional_package_for_a_misspelling() {
+    let project = Scratch::with(&[]);
+    project.archhook(&["new", ".", "--blueprint", "vertical-slice", "--package", "com.acme"]).succeeds();
+    project.write("src/main/java/com/acme/domain/Order.java", "package com.acme.domain;\nclass Order {}\n");
+    project.write(RULES, &(project.read(RULES) + "\ncom.acme.domain..|com.acme.featurs.\n"));
+    project.archhook(&["doctor"]).prints("bans `com.acme.featurs`").never_prints("bans `com.acme.integration`");
+}

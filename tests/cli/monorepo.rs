@@ -170,7 +170,7 @@ fn builds_are_found_at_any_depth_and_beside_one_at_the_top_but_not_among_samples
         if has_top_build {
             add_service(&repo, ".", "top");
         }
-        for (folder, package) in [("src/orders", "shop"), ("apps/jvm/mail", "post"), ("tests/data/sample", "toy")] {
+        for (folder, package) in [("src/orders", "shop"), ("apps/jvm/mail", "post"), ("tests/data/sample", "top")] {
             add_service(&repo, folder, package);
         }
         repo.sh(&format!("archhook {} && archhook doctor gate", INIT.join(" "))).succeeds().never_prints("sample:");

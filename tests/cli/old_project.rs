@@ -196,7 +196,9 @@ fn a_new_claude_md_imports_the_teams_agents_md() {
 
 #[test]
 fn a_rule_that_is_appended_to_inferred_ones_refuses() {
-    let project = exported(&[]);
+    // Without an entity, it may be by chance that the domain uses no framework.
+    let project =
+        exported(&[("src/main/java/com/acme/domain/Order.java", "package com.acme.domain;\nclass Order {}\n")]);
     assert!(project.read(RULES).contains("\n# warn\n"));
     project.write(RULES, &(project.read(RULES) + "com.acme.domain..|lombok.\n"));
     let content = "package com.acme.domain;\nimport lombok.Data;\n";

@@ -72,26 +72,28 @@ fn reach(project: &Project, rules: &Rules, files: &[String]) -> Line {
         };
         return Line::of(&BOUNDARIES, Vec::new(), text);
     }
-    let (mut coverage, optional) =
-        (scan::coverage(&project.root, rules, files), optional_packages(project).unwrap_or_default());
+    let mut coverage = scan::coverage(&project.root, rules, files);
+    let optional = optional_packages(project);
     for rule in &mut coverage {
-        rule.missing.take_if(|missing| optional.iter().any(|package| packages::is_within(package, &missing.package)));
+        rule.missing.take_if(|it| optional.iter().flatten().any(|package| packages::is_within(package, &it.package)));
     }
+    let is_unused = !coverage.iter().any(|rule| rule.selects_a_file);
+    // The empty packages that `new` writes for a blueprint are selected, and are no code.
+    let may_be_new = is_unused || optional.is_some();
     let mut findings: Vec<Finding> = coverage.iter().filter_map(scan::Coverage::warning).collect();
     let count = words::count(rules.len(), "rule");
     if rules.iter().all(|rule| rule.allows) {
         findings.push(BOUNDARIES.error(RULES_FILE, "Every rule starts with `!`, so nothing is forbidden."));
-    } else if !coverage.iter().any(|rule| rule.selects_a_file) {
-        if !files.iter().any(|file| is_business_code(project, file)) {
-            return Line::of(&BOUNDARIES, Vec::new(), format!("{count}, and no code under them yet"));
-        }
+    } else if may_be_new && !files.iter().any(|file| is_business_code(project, file)) {
+        return Line::of(&BOUNDARIES, Vec::new(), format!("{count}, and no code under them yet"));
+    } else if is_unused {
         let fix = "Correct the selectors, or delete the file and run `archhook init`";
         findings.push(BOUNDARIES.error(RULES_FILE, format!("No rule selects a file, so nothing is guarded. {fix}.")));
     }
     Line::of(&BOUNDARIES, findings, count)
 }
 
-/// Those that the rules' blueprint lets a project lack. A ban on one is no misspelling.
+/// Those that the rules' blueprint lets a project lack. A ban on one is no misspelling. `None` without a blueprint.
 fn optional_packages(project: &Project) -> Option<Vec<String>> {
     let text = text::read(&project.root.guard_file(RULES_FILE)).ok()??;
     let (found, base) =
