@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::registration::{WANTED, archhook_arguments};
+use super::registration::{WANTED, archhook_arguments, silences};
 use super::settings::Loaded;
 use super::vocabulary::matcher_fires;
 
@@ -56,12 +56,16 @@ impl Registered {
             && if tools.peek().is_none() { both_hear(None) } else { tools.any(|tool| both_hear(Some(tool))) }
     }
 
-    /// Whether the client waits for its answer to every `event`, about `tool` if the event has one.
-    pub fn hears(&self, event: &str, tool: Option<&str>) -> bool {
+    /// Whether the client waits for its answer to `event`. `subject` is what the matcher is held to, such as a tool.
+    pub fn hears(&self, event: &str, subject: Option<&str>) -> bool {
         self.event == event
-            && self.handler["if"].is_null()
-            && self.handler["async"] != true
-            && tool.is_none_or(|tool| matcher_fires(&self.matcher, tool))
+            && self.silenced_by().is_none()
+            && subject.is_none_or(|subject| matcher_fires(&self.matcher, subject))
+    }
+
+    /// The entry of its handler for which the client does not wait for its answer.
+    pub fn silenced_by(&self) -> Option<&str> {
+        self.handler.as_object()?.iter().find(|(key, value)| silences(key, value)).map(|(key, _)| key.as_str())
     }
 }
 
@@ -91,7 +95,8 @@ impl Hearing {
         let mut heard = BTreeSet::new();
         for wanted in WANTED {
             let tools = wanted.tools.iter().copied().map(Some).chain(wanted.tools.is_empty().then_some(None));
-            for tool in tools.filter(|tool| ours.iter().any(|own| own.hears(wanted.event, *tool))) {
+            let hears = |subject| ours.iter().any(|own| own.hears(wanted.event, subject));
+            for tool in tools.filter(|tool| hears(*tool) && wanted.subjects.iter().copied().map(Some).all(hears)) {
                 heard.insert(tool.map_or(wanted.event.to_owned(), |tool| format!("{}({tool})", wanted.event)));
             }
         }

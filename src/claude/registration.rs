@@ -14,22 +14,32 @@ use crate::policy::has_our_name;
 /// An event that `hook` must hear.
 pub struct Wanted {
     pub event: &'static str,
-    /// Empty for events that are not about one tool.
+    /// The matcher that is written. Empty for events that are registered without one.
     pub tools: &'static [&'static str],
+    /// For the others, what a matcher must not leave out. Empty where the client ignores matchers.
+    pub subjects: &'static [&'static str],
     /// Seconds, where the client's default will not do.
     pub timeout: Option<u64>,
 }
 
 const fn on(event: &'static str, tools: &'static [&'static str]) -> Wanted {
-    Wanted { event, tools, timeout: None }
+    Wanted { event, tools, subjects: &[], timeout: None }
+}
+
+const fn on_all(event: &'static str, subjects: &'static [&'static str]) -> Wanted {
+    Wanted { event, tools: &[], subjects, timeout: None }
 }
 
 pub const STOP_SECONDS: u64 = 600;
+/// With a shorter timeout, a busy machine or a call to git ends the hook before it answers.
+pub const SAFE_SECONDS: f64 = 1.0;
+/// With a shorter one, starting the process takes most of it.
+const LEAST_SECONDS: f64 = 0.01;
 
 pub const WANTED: &[Wanted] = &[
-    on("SessionStart", &[]),
+    on_all("SessionStart", &["startup"]),
     on("UserPromptSubmit", &[]),
-    on("UserPromptExpansion", &[]),
+    on_all("UserPromptExpansion", &["any-other-skill"]),
     on(
         "PreToolUse",
         &[
@@ -47,17 +57,17 @@ pub const WANTED: &[Wanted] = &[
         ],
     ),
     on("PostToolUse", &["Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell", "AskUserQuestion"]),
-    on("PostToolUseFailure", &[]),
+    on_all("PostToolUseFailure", &["Bash"]),
     on("PostToolBatch", &[]),
-    on("PermissionRequest", &[]),
-    on("PermissionDenied", &[]),
-    on("SubagentStart", &[]),
-    on("SubagentStop", &[]),
-    Wanted { event: "Stop", tools: &[], timeout: Some(STOP_SECONDS) },
-    on("StopFailure", &[]),
-    on("PreCompact", &[]),
-    on("ConfigChange", &[]),
-    on("SessionEnd", &[]),
+    on_all("PermissionRequest", &["Write", "Edit", "Bash"]),
+    on_all("PermissionDenied", &["Write", "Edit", "Bash"]),
+    on_all("SubagentStart", &["general-purpose"]),
+    on_all("SubagentStop", &["general-purpose"]),
+    Wanted { event: "Stop", tools: &[], subjects: &[], timeout: Some(STOP_SECONDS) },
+    on_all("StopFailure", &["rate_limit"]),
+    on_all("PreCompact", &["manual", "auto"]),
+    on_all("ConfigChange", &["project_settings", "local_settings"]),
+    on_all("SessionEnd", &["clear", "other"]),
 ];
 
 /// How `hook` is to be registered.
@@ -87,6 +97,16 @@ pub fn words(handler: &Value) -> Option<Vec<String>> {
             Some([command].into_iter().chain(arguments.iter().filter_map(Value::as_str)).map(str::to_owned).collect())
         }
         None => shlex::split(&command.replace('\\', "/")),
+    }
+}
+
+/// Whether this entry of a handler keeps the client from waiting for its answer to every event.
+pub fn silences(key: &str, value: &Value) -> bool {
+    match key {
+        "if" => !value.is_null(),
+        "async" | "asyncRewake" => *value == true,
+        "timeout" => value.as_f64().is_some_and(|seconds| seconds < LEAST_SECONDS),
+        _ => false,
     }
 }
 
@@ -174,8 +194,12 @@ fn group(wanted: &Wanted, registration: &Registration, existing: Option<&Value>)
     handler["command"] = registration.command.as_str().into();
     handler["args"] = json!(["hook"]);
     if let Some(fields) = handler.as_object_mut() {
-        // Each of these would keep the hook from refusing.
-        fields.retain(|key, value| !matches!(key.as_str(), "if" | "async") && (key != "timeout" || value.is_number()));
+        let is_safe = |timeout: &Value| timeout.as_f64().is_some_and(|seconds| seconds >= SAFE_SECONDS);
+        fields.retain(|key, value| match key.as_str() {
+            "timeout" => is_safe(value),
+            // Whatever its value: a wrong one would cost the hook, or the file.
+            _ => !silences(key, &Value::Bool(true)),
+        });
     }
     let least = wanted.timeout.max(registration.stop_seconds.filter(|_| wanted.event == "Stop"));
     if let Some(seconds) = least.filter(|seconds| handler["timeout"].as_u64().is_none_or(|set| set < *seconds)) {

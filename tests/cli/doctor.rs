@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::breakage::{UNGUARDED, change_settings, healthy, set_in_handler};
+use crate::support::breakage::{
+    HARMLESS, SKIPPED_WITH_OUR_NAME, UNGUARDED, change_settings, healthy, set_in_handler, set_matcher,
+};
 use crate::support::{INVOICE, POLICY, RULES, SERVICE, SETTINGS, Scratch};
 
 /// The label of the line that turns red, what it must say, and how the project is broken.
@@ -12,10 +14,12 @@ const OTHERS: &[Row] = &[
     ("Hooks", "not registered", |shop| shop.write(SETTINGS, "{}")),
     ("Hooks", "test budget", |shop| set_in_handler(shop, "Stop", "timeout", 60)),
     ("Hooks", "git ignores", |shop| drop(shop.sh("echo .claude >> .gitignore && git rm -rq --cached .claude"))),
-    ("Hooks", "leaves out Bash", |shop| {
-        change_settings(shop, |settings| {
-            settings["hooks"]["PreToolUse"][0]["matcher"] = "Write|Edit|NotebookEdit".into();
-        });
+    ("Hooks", "leaves out Bash", |shop| set_matcher(shop, "PreToolUse", "Write|Edit|NotebookEdit")),
+    ("Hooks", "leaves out project_settings", |shop| set_matcher(shop, "ConfigChange", "skills")),
+    ("Hooks", "leaves out general-purpose", |shop| set_matcher(shop, "SubagentStop", "nobody")),
+    ("Hooks", "skips .claude/settings.local.json", |shop| {
+        shop.write(".claude/settings.local.json", &format!("// Mine\n{}", shop.read(SETTINGS)));
+        shop.write(SETTINGS, "{}");
     }),
     ("Hooks", "twice", |shop| {
         let hooks = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "archhook hook"}]}]}});
@@ -62,6 +66,33 @@ fn each_way_to_lose_the_hook_turns_its_line_red() {
 fn each_other_fault_turns_its_line_red() {
     OTHERS.iter().for_each(|row| assert_red(*row, 1));
     NOT_GATING.iter().for_each(|row| assert_red(*row, 0));
+}
+
+#[test]
+fn what_leaves_the_guard_on_leaves_the_gate_green() {
+    let shop = healthy();
+    HARMLESS.iter().for_each(|apply| apply(&shop));
+    shop.write("../.claude/settings.json", SKIPPED_WITH_OUR_NAME);
+    set_in_handler(&shop, "PreToolUse", "timeout", 0.5);
+    shop.archhook(&["doctor", "gate"]).succeeds().prints("settings.local.json").prints("timeout of 0.5 s");
+    shop.write("../.claude/settings.json", &format!("{},", shop.read(SETTINGS)));
+    shop.archhook(&["doctor", "gate"]).succeeds().prints("not valid JSON");
+}
+
+#[test]
+fn a_session_does_not_load_a_silenced_handler_and_init_repairs_it() {
+    let silencers: [fn(&Scratch); 3] = [
+        |shop| set_in_handler(shop, "PreToolUse", "asyncRewake", true),
+        |shop| set_in_handler(shop, "PreToolUse", "timeout", 0.001),
+        |shop| set_matcher(shop, "ConfigChange", "skills"),
+    ];
+    for silence in silencers {
+        let shop = healthy();
+        shop.host().start();
+        silence(&shop);
+        shop.host().send("ConfigChange", &json!({"file_path": shop.path(SETTINGS)})).refuses("removes archhook's hook");
+        shop.sh("archhook init && archhook doctor gate").succeeds();
+    }
 }
 
 #[test]

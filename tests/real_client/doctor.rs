@@ -1,8 +1,10 @@
 //! What `doctor` calls off really is off.
 
+use serde_json::json;
+
 use crate::rig::Session;
-use crate::rig::script::{bash, write};
-use crate::support::breakage::{UNGUARDED, healthy};
+use crate::rig::script::{agent, bash, write};
+use crate::support::breakage::{HARMLESS, UNGUARDED, change_settings, healthy};
 use crate::support::{INVOICE, SERVICE, Scratch};
 
 pub fn lets_it_through(shop: &Scratch) -> bool {
@@ -35,5 +37,37 @@ fn each_breakage_lets_a_forbidden_write_through() {
         let shop = healthy();
         (breakage.apply)(&shop);
         assert!(lets_it_through(&shop), "the guard still works after: {}", breakage.cause);
+    }
+}
+
+#[test]
+fn what_leaves_the_gate_green_leaves_the_guard_on() {
+    let shop = healthy();
+    HARMLESS.iter().for_each(|apply| apply(&shop));
+    assert!(!lets_it_through(&shop));
+}
+
+#[test]
+fn events_without_a_tool_are_held_to_their_matchers() {
+    let rows = [
+        ("SessionStart", "startup"),
+        ("UserPromptExpansion", "design"),
+        ("PostToolUseFailure", "Bash"),
+        ("SubagentStart", "general-purpose"),
+        ("SubagentStop", "general-purpose"),
+        ("ConfigChange", "local_settings"),
+    ];
+    let shop = Scratch::shop(crate::support::CLASSES);
+    shop.write(crate::support::SETTINGS, "{}");
+    shop.write(".claude/settings.local.json", "{}");
+    shop.write("../change", "#!/bin/sh\necho '{\"model\": \"opus\"}' > .claude/settings.local.json\nsleep 5\nexit 3\n");
+    for (event, subject) in rows {
+        let group =
+            |it| json!({"matcher": it, "hooks": [{"type": "command", "command": format!("touch {event}-{it}")}]});
+        change_settings(&shop, |settings| settings["hooks"][event] = json!([group(subject), group("other")]));
+    }
+    Session::new(&shop.root).turn("/design", [bash("../change"), agent("general-purpose", "Look")]).run();
+    for (event, subject) in rows {
+        assert_eq!([subject, "other"].map(|it| shop.path(&format!("{event}-{it}")).exists()), [true, false], "{event}");
     }
 }

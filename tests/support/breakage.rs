@@ -26,6 +26,10 @@ pub fn set_in_handler(shop: &Scratch, event: &str, key: &str, value: impl Into<V
     change_settings(shop, |settings| settings["hooks"][event][0]["hooks"][0][key] = value.into());
 }
 
+pub fn set_matcher(shop: &Scratch, event: &str, matcher: &str) {
+    change_settings(shop, |settings| settings["hooks"][event][0]["matcher"] = matcher.into());
+}
+
 fn run_instead(shop: &Scratch, content: Option<&str>) {
     content.inspect(|content| shop.write("../elsewhere/archhook", content));
     set_in_handler(shop, "PreToolUse", "command", json!(shop.home.join("elsewhere/archhook")));
@@ -43,17 +47,22 @@ pub const UNGUARDED: &[Breakage] = &[
         apply: |shop| change_settings(shop, |settings| settings["statusLine"] = json!({"command": "pwd"})),
     },
     Breakage { cause: "async", apply: |shop| set_in_handler(shop, "PreToolUse", "async", true) },
+    Breakage { cause: "asyncRewake", apply: |shop| set_in_handler(shop, "PreToolUse", "asyncRewake", true) },
+    Breakage { cause: "\"timeout\" silences", apply: |shop| set_in_handler(shop, "PreToolUse", "timeout", 0.001) },
+    Breakage {
+        cause: "env.PATH",
+        apply: |shop| change_settings(shop, |settings| settings["env"] = json!({"PATH": "/nonexistent"})),
+    },
+    Breakage {
+        cause: "$PATH is not expanded",
+        apply: |shop| shop.write(".claude/settings.local.json", r#"{"env": {"PATH": "$PATH:/nonexistent"}}"#),
+    },
     Breakage { cause: "JSON", apply: |shop| shop.write(SETTINGS, &format!("{},", shop.read(SETTINGS))) },
     Breakage {
         cause: "not registered for PreToolUse",
         apply: |shop| change_settings(shop, |settings| settings["hooks"]["PreToolUse"] = json!([])),
     },
-    Breakage {
-        cause: "leaves out Write",
-        apply: |shop| {
-            change_settings(shop, |settings| settings["hooks"]["PreToolUse"][0]["matcher"] = "Edit|Bash".into());
-        },
-    },
+    Breakage { cause: "leaves out Write", apply: |shop| set_matcher(shop, "PreToolUse", "Edit|Bash") },
     Breakage {
         cause: "disableAllHooks",
         apply: |shop| shop.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
@@ -66,3 +75,15 @@ pub const UNGUARDED: &[Breakage] = &[
         },
     },
 ];
+
+/// After each of these, the client still refuses it.
+pub const HARMLESS: &[fn(&Scratch)] = &[
+    |shop| shop.write(".claude/settings.local.json", SKIPPED_WITH_OUR_NAME),
+    |shop| shop.write("src/test/resources/fx/.claude/settings.json", r#"{"model": 3}"#),
+    |shop| set_in_handler(shop, "PreToolUse", "timeoutMs", 5),
+    |shop| change_settings(shop, |settings| settings["hooks"]["SubagentStops"] = json!([])),
+    |shop| change_settings(shop, |settings| settings["env"] = json!({"A": 1, "B": null, "C": "d"})),
+    |shop| set_matcher(shop, "SessionStart", "startup|resume"),
+];
+
+pub const SKIPPED_WITH_OUR_NAME: &str = r#"{"permissions": {"allow": ["Bash(archhook doctor:*)"]}, "model": 3}"#;

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::claude::vocabulary::CLIENT;
 use crate::project::Project;
-use crate::workspace::{LOCAL_FILE, POLICY_FILE, Root, files, glob, path};
+use crate::workspace::{LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, Root, SETTINGS_FILE, files, glob, path};
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
@@ -68,11 +68,15 @@ impl Piece {
     }
 }
 
+pub fn is_settings(file: &str) -> bool {
+    [SETTINGS_FILE, LOCAL_SETTINGS_FILE].iter().any(|name| Path::new(file).ends_with(name))
+}
+
 fn json(root: &Root, file: &str) -> Option<FileRole> {
     let segments: Vec<_> = file.split('/').collect();
     match segments.as_slice() {
         _ if file == POLICY_FILE || file == LOCAL_FILE => Some(FileRole::Policy),
-        [.., ".claude", "settings.json" | "settings.local.json"] => Some(FileRole::Settings),
+        _ if is_settings(file) => Some(FileRole::Settings),
         [.., ".mcp.json"] => Some(FileRole::Mcp),
         [base @ .., "hooks", "hooks.json"] if is_plugin(root, base) => Some(FileRole::PluginHooks),
         _ => None,

@@ -29,13 +29,14 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::project::Project;
-use crate::report::{Finding, Position};
-use crate::workspace::{POLICY_FILE, path, text};
+use crate::report::{Check, Finding, Position};
+use crate::workspace::{POLICY_FILE, SETTINGS_FILE, path, text};
 pub use check::check;
-use checks::{CANNOT_START, FILE_UNREADABLE, HOOK_SHAPE};
+use checks::{CANNOT_START, FILE_UNREADABLE, HOOK_SHAPE, HOUSE_RULE, NEAR_MISS, SECRET};
 pub use kind::FileRole;
 use roster::Roster;
 use sheet::Sheet;
+pub use spelling::nearest;
 
 /// Hundreds of times the size of any real instruction file.
 const MAX_BYTES: usize = 8 << 20;
@@ -71,9 +72,16 @@ pub fn scan(project: &Project, paths: &[String]) -> Result<Scan> {
     Ok(Scan { findings, files: files.len() })
 }
 
-/// Whether this error costs one skill, agent or hook, and leaves the enforcement as it is.
-pub fn costs_one_piece(finding: &Finding) -> bool {
-    [&CANNOT_START, &HOOK_SHAPE].contains(&finding.check)
+/// Whether this error breaks none of the team's rules, and costs the shared settings no more than one hook or key.
+pub fn leaves_enforcement_on(finding: &Finding) -> bool {
+    let is_one_of = |checks: &[&Check]| checks.contains(&finding.check);
+    match finding.path.as_str() {
+        _ if is_one_of(&[&CANNOT_START, &HOOK_SHAPE]) => true,
+        _ if is_one_of(&[&HOUSE_RULE, &SECRET]) => false,
+        SETTINGS_FILE => is_one_of(&[&NEAR_MISS]),
+        // One person's, or those of a start in another folder.
+        file => kind::is_settings(file),
+    }
 }
 
 fn check_on_disk(project: &Project, roster: &Roster, file: &str, kind: FileRole) -> Vec<Finding> {

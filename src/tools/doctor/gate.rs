@@ -2,6 +2,7 @@
 
 use super::label::{self, Label};
 use super::{Line, Status};
+use crate::checks::schema::nearest;
 use crate::policy::Policy;
 use crate::workspace::POLICY_FILE;
 
@@ -59,9 +60,7 @@ fn unknown(name: &str) -> Option<String> {
     if Label::named(name).is_some() || label::RETIRED.iter().any(|retired| retired.eq_ignore_ascii_case(name)) {
         return None;
     }
-    let nearest = label::ALL.iter().min_by_key(|label| strsim::osa_distance(label.name, name))?;
-    Some(format!(
-        "doctor.gate.labels holds {name:?}, which is no line of the report. The nearest is {:?}.",
-        nearest.name
-    ))
+    let meant = nearest(name, label::ALL.iter().map(|label| label.name));
+    let hint = meant.map(|meant| format!(" The nearest is {meant:?}.")).unwrap_or_default();
+    Some(format!("doctor.gate.labels holds {name:?}, which is no line of the report.{hint}"))
 }

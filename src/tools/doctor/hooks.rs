@@ -5,7 +5,7 @@ use super::label::{HOOKS, VERSION};
 use super::proof::Proof;
 use super::sources::{Scope, Source, Sources};
 use crate::claude::registered::Registered;
-use crate::claude::registration::{WANTED, archhook_arguments, handlers_in, notice};
+use crate::claude::registration::{SAFE_SECONDS, WANTED, archhook_arguments, handlers_in, notice};
 use crate::claude::settings::Fault;
 use crate::policy::Version;
 use crate::project::Project;
@@ -37,8 +37,13 @@ pub fn line(project: &Project, sources: &Sources, proof: &Proof) -> Line {
 
 /// What the files alone show.
 pub fn faults(project: &Project, sources: &Sources) -> Vec<Finding> {
-    let mut faults: Vec<_> = sources.0.iter().flat_map(not_loaded).collect();
-    let is_cause_known = !faults.is_empty();
+    let gaps = match sources.ours().next() {
+        None => vec![HOOKS.error(SETTINGS_FILE, format!("archhook is not registered. {REGISTER}"))],
+        Some((first, _)) => unheard(sources, &first.file),
+    };
+    let is_missed = gaps.iter().any(Finding::is_error);
+    let mut faults: Vec<_> = sources.0.iter().flat_map(|source| not_loaded(source, is_missed)).collect();
+    let is_cause_known = faults.iter().any(Finding::is_error);
     faults.extend(
         sources
             .disabled_by()
@@ -47,31 +52,33 @@ pub fn faults(project: &Project, sources: &Sources) -> Vec<Finding> {
     faults.extend(sources.excluded_by().map(|(source, key)| {
         HOOKS.error(&source.file, format!("{key} keeps archhook from running. Register it in this file."))
     }));
-    match sources.ours().next() {
-        _ if is_cause_known => {}
-        None => faults.push(HOOKS.error(SETTINGS_FILE, format!("archhook is not registered. {REGISTER}"))),
-        Some((first, _)) => faults.extend(unheard(sources, &first.file)),
+    if !is_cause_known {
+        faults.extend(gaps);
     }
     faults.extend(sources.ours().filter_map(|(source, own)| has_backslashes(source, own)));
     faults.extend(sources.ours().filter_map(|(source, own)| short_timeout(project, source, own)));
+    faults.extend(sources.ours().filter_map(|(source, own)| tight_timeout(source, own)));
     faults.extend(registered_twice(sources));
     faults
 }
 
-/// Registrations that are written down, and that the client does not take.
-fn not_loaded(source: &Source) -> Vec<Finding> {
-    let finding = |loss: &str, Fault { position, text }: &Fault| Finding {
-        position: *position,
-        ..HOOKS.error(&source.file, format!("Claude Code {loss}: {text}."))
+/// Registrations that are written down, and that the client does not take. A skipped file costs nothing unless its
+/// registration `is_missed`.
+fn not_loaded(source: &Source, is_missed: bool) -> Vec<Finding> {
+    let finding = |is_error: bool, loss: &str, Fault { position, text }: &Fault| {
+        let message = format!("Claude Code {loss}: {text}.");
+        let finding = if is_error { HOOKS.error(&source.file, message) } else { HOOKS.warning(&source.file, message) };
+        Finding { position: *position, ..finding }
     };
-    let skipped = source.loaded.skipped.iter().filter(|_| source.mentions_archhook);
-    let skipped = skipped.map(|fault| finding(&format!("skips {}, with every hook in it", source.file), fault));
+    let skipped = source.loaded.skipped.iter().filter(|_| source.has_our_command);
+    let skipped =
+        skipped.map(|fault| finding(is_missed, &format!("skips {}, with every hook in it", source.file), fault));
     // A whole group may have been dropped, and may itself be written as a handler.
     let is_ours = |hook: &serde_json::Value| {
         hook["hooks"].as_array().into_iter().flatten().chain([hook]).any(|it| archhook_arguments(it).is_some())
     };
     let dropped = source.loaded.dropped_hooks.iter().filter(|(_, hook)| is_ours(hook));
-    skipped.chain(dropped.map(|(fault, _)| finding("drops a hook of archhook's", fault))).collect()
+    skipped.chain(dropped.map(|(fault, _)| finding(true, "drops a hook of archhook's", fault))).collect()
 }
 
 fn unheard(sources: &Sources, file: &str) -> Vec<Finding> {
@@ -82,17 +89,17 @@ fn unheard(sources: &Sources, file: &str) -> Vec<Finding> {
     for wanted in WANTED.iter().filter(|wanted| !is_named_modes || NAMED_MODE_EVENTS.contains(&wanted.event)) {
         let event = wanted.event;
         if !hears(event, None) {
-            let is_there = counted.iter().any(|own| own.event == event);
-            let name = if is_there { format!("{event} (its handler has \"if\" or \"async\")") } else { event.into() };
+            let cause = counted.iter().filter(|own| own.event == event).find_map(|own| own.silenced_by());
+            let name = cause.map_or(event.into(), |key| format!("{event} (its handler's {key:?} silences it)"));
             if MINOR_EVENTS.contains(&event) { &mut minor } else { &mut needed }.push(name);
             continue;
         }
-        let tools = wanted.tools.iter().copied().filter(|tool| !ABSENT_TOOLS.contains(tool));
+        let tools = wanted.tools.iter().chain(wanted.subjects).copied().filter(|tool| !ABSENT_TOOLS.contains(tool));
         let tools = tools.filter(|tool| !is_named_modes || NAMED_MODE_TOOLS.contains(tool));
         let left_out: Vec<_> = tools.filter(|tool| !hears(event, Some(tool))).collect();
         if !left_out.is_empty() {
             let message = format!("The {event} matcher leaves out {}. {REGISTER}", left_out.join(", "));
-            let is_minor = left_out.iter().all(|tool| MINOR_TOOLS.contains(tool));
+            let is_minor = MINOR_EVENTS.contains(&event) || left_out.iter().all(|tool| MINOR_TOOLS.contains(tool));
             faults.push(if is_minor { HOOKS.warning(file, message) } else { HOOKS.error(file, message) });
         }
     }
@@ -123,6 +130,12 @@ fn short_timeout(project: &Project, source: &Source, own: &Registered) -> Option
         );
         HOOKS.error(&source.file, message)
     })
+}
+
+fn tight_timeout(source: &Source, own: &Registered) -> Option<Finding> {
+    let seconds = own.handler["timeout"].as_f64().filter(|it| *it < SAFE_SECONDS && own.silenced_by().is_none())?;
+    let message = format!("The {} timeout of {seconds} s may end the hook before it answers. {REGISTER}", own.event);
+    Some(HOOKS.warning(&source.file, message))
 }
 
 /// The client runs identical handlers of its settings once, but not a plugin's.

@@ -13,7 +13,7 @@ use crate::claude::sample::{Sample, StopReport};
 use crate::policy::{Phase, Policy, Standing, Territory, Version};
 use crate::project::Project;
 use crate::report::{Finding, Verdict};
-use crate::tools::setup::probe::{forbidden_write, run_as_registered};
+use crate::tools::setup::probe::{forbidden_write, run_with_variables};
 use crate::workspace::Root;
 
 /// One of these is outside any territory that is not the whole project.
@@ -41,11 +41,18 @@ struct Shot {
 
 type Handler<'a> = (&'a Source, &'a Registered);
 
+/// Where the client starts, and the variables that its settings give to a hook.
+struct Start<'a> {
+    root: &'a Root,
+    env: Vec<(&'a str, String)>,
+}
+
 /// `root` is where the client starts.
 pub fn run(project: &Project, root: &Root, sources: &Sources) -> Proof {
     let mut proof = Proof::default();
     let handlers: Vec<_> = sources.ours().collect();
-    proof.ask_at_stop(root, &handlers);
+    let start = &Start { root, env: sources.environment() };
+    proof.ask_at_stop(start, &handlers);
     if !proof.faults.is_empty() || handlers.is_empty() {
         return proof;
     }
@@ -54,14 +61,14 @@ pub fn run(project: &Project, root: &Root, sources: &Sources) -> Proof {
         return proof;
     }
     let shots = shots(project);
-    let outcomes: Vec<_> = shots.par_iter().map(|shot| fire(root, &handlers, shot)).collect();
+    let outcomes: Vec<_> = shots.par_iter().map(|shot| fire(start, &handlers, shot)).collect();
     for (shot, outcome) in shots.iter().zip(outcomes) {
         match outcome {
             Some(fault) => proof.faults.push(fault),
             None => proof.refused.extend(shot.refusal.as_ref().map(|_| shot.what)),
         }
     }
-    proof.start_the_rest(root, &handlers);
+    proof.start_the_rest(start, &handlers);
     proof
 }
 
@@ -70,11 +77,11 @@ impl Proof {
         format!("refused {}; at Stop: {}", self.refused.join(", "), self.at_stop.join(", "))
     }
 
-    fn ask_at_stop(&mut self, root: &Root, handlers: &[Handler<'_>]) {
-        let payload = Sample::new(EventName::Stop, &root.dir).probe(&[]).payload();
+    fn ask_at_stop(&mut self, start: &Start<'_>, handlers: &[Handler<'_>]) {
+        let payload = Sample::new(EventName::Stop, &start.root.dir).probe(&[]).payload();
         let on_stop: Vec<_> = handlers.iter().filter(|(_, own)| own.hears("Stop", None)).collect();
         for handler in &on_stop {
-            match answer(root, **handler, &payload).map(|verdict| StopReport::read(&verdict.for_person)) {
+            match answer(start, **handler, &payload).map(|verdict| StopReport::read(&verdict.for_person)) {
                 Ok(Some(report)) => {
                     self.versions.extend(Version::try_from(report.version).map(|it| (program(handler.1), it)));
                     self.at_stop.extend(report.sensors);
@@ -93,8 +100,8 @@ impl Proof {
     }
 
     /// A handler on any other event may name a program of its own.
-    fn start_the_rest(&mut self, root: &Root, handlers: &[Handler<'_>]) {
-        let payload = Sample::new(EventName::Stop, &root.dir).probe(&[]).payload();
+    fn start_the_rest(&mut self, start: &Start<'_>, handlers: &[Handler<'_>]) {
+        let payload = Sample::new(EventName::Stop, &start.root.dir).probe(&[]).payload();
         let is_proven = |own: &Registered| matches!(own.event.as_str(), "Stop" | "PreToolUse");
         let mut tried: Vec<_> =
             handlers.iter().filter(|(_, own)| is_proven(own)).map(|(_, own)| program(own)).collect();
@@ -103,7 +110,7 @@ impl Proof {
                 continue;
             }
             tried.push(program(own));
-            match answer(root, (source, own), &payload) {
+            match answer(start, (source, own), &payload) {
                 Ok(verdict) if StopReport::read(&verdict.for_person).is_some() => {}
                 Ok(_) => {
                     let message = format!("{} runs on {} but does not answer as archhook.", program(own), own.event);
@@ -162,12 +169,12 @@ fn limited_writer(policy: &Policy) -> Option<(Standing, &'static str)> {
 }
 
 /// What went wrong. An event that no handler hears is another fault's to report.
-fn fire(root: &Root, handlers: &[Handler<'_>], shot: &Shot) -> Option<Finding> {
+fn fire(start: &Start<'_>, handlers: &[Handler<'_>], shot: &Shot) -> Option<Finding> {
     let hearing: Vec<_> = handlers.iter().filter(|(_, own)| own.hears("PreToolUse", Some(shot.tool))).collect();
     let (source, own) = hearing.first()?;
     let mut reasons = Vec::new();
     for handler in &hearing {
-        match answer(root, **handler, &shot.payload) {
+        match answer(start, **handler, &shot.payload) {
             Ok(verdict) => reasons.extend(verdict.reasons().into_iter().chain(verdict.questions)),
             Err(fault) => return Some(fault),
         }
@@ -186,9 +193,14 @@ fn fire(root: &Root, handlers: &[Handler<'_>], shot: &Shot) -> Option<Finding> {
     Some(HOOKS.error(&source.file, message))
 }
 
-fn answer(root: &Root, (source, own): Handler<'_>, payload: &str) -> Result<Verdict, Finding> {
-    run_as_registered(root, &own.handler, payload).map_err(|cause| {
+fn answer(start: &Start<'_>, (source, own): Handler<'_>, payload: &str) -> Result<Verdict, Finding> {
+    run_with_variables(start.root, &own.handler, &start.env, payload).map_err(|cause| {
         let message = match cause.downcast_ref::<std::io::Error>().map(std::io::Error::kind) {
+            Some(ErrorKind::NotFound) if start.env.iter().any(|(name, _)| *name == "PATH") => format!(
+                "The binary {} is missing, or not on the env.PATH of the settings, in which $PATH is not expanded. So \
+                 every hook fails open.",
+                program(own)
+            ),
             Some(ErrorKind::NotFound) => format!(
                 "The binary {} is missing, so every hook fails open. Put archhook on PATH, or run `archhook init --local`.",
                 program(own)

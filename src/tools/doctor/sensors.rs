@@ -31,7 +31,7 @@ fn instruction_files(project: &Project) -> Vec<Line> {
     // The gate is about enforcement, and the Hooks line has archhook's own hooks.
     let is_inherited = kit::inherited::excuser(&project.root);
     let soften = |it: Finding| {
-        let is_mild = schema::costs_one_piece(&it) || is_inherited(&it);
+        let is_mild = schema::leaves_enforcement_on(&it) || is_inherited(&it);
         if is_mild { SCHEMA.softened(it) } else { it }
     };
     let findings = scan.findings.into_iter().map(soften);

@@ -1,7 +1,9 @@
 //! The files from which the client would load hooks for a project.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::claude::registered::{self, Registered};
@@ -17,6 +19,9 @@ const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code"
 };
 
+static OUR_COMMAND: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""command"\s*:\s*"(?:\\.|[^"\\])*archhook"#).expect("the tests use this pattern"));
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     User,
@@ -29,7 +34,8 @@ pub struct Source {
     pub scope: Scope,
     /// Relative to the root, or absolute outside it.
     pub file: String,
-    pub mentions_archhook: bool,
+    /// Whether a file that is skipped, and so may not be JSON, has a `command` that names archhook.
+    pub has_our_command: bool,
     pub loaded: Loaded,
     pub ours: Vec<Registered>,
 }
@@ -89,6 +95,15 @@ impl Sources {
         locked("allowManagedHooksOnly").or_else(plugins_only).filter(|_| !self.is_registered_in(Scope::Managed))
     }
 
+    /// The variables that the settings give to every hook; of two, the later holds. Nothing in them is expanded.
+    pub fn environment(&self) -> Vec<(&str, String)> {
+        let settings = self.0.iter().filter(|source| source.scope != Scope::Plugin);
+        let entries = settings.filter_map(|source| source.loaded.value["env"].as_object()).flatten();
+        let texts =
+            entries.map(|(name, it)| (name.as_str(), it.as_str().map_or_else(|| it.to_string(), str::to_owned)));
+        texts.filter(|(name, text)| !name.contains(['=', '\0']) && !text.contains('\0')).collect()
+    }
+
     fn is_registered_in(&self, scope: Scope) -> bool {
         self.ours().any(|(source, _)| source.scope == scope)
     }
@@ -130,7 +145,8 @@ impl Source {
         };
         let file = root.relative(file).unwrap_or_else(|| file.display().to_string());
         let ours = registered::in_settings(&loaded.value);
-        Some(Self { scope, file, mentions_archhook: text.contains("archhook"), loaded, ours })
+        let has_our_command = loaded.skipped.is_some() && OUR_COMMAND.is_match(&text);
+        Some(Self { scope, file, has_our_command, loaded, ours })
     }
 
     fn of_plugin(root: &Root, folder: &Path) -> Option<Self> {

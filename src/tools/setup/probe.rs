@@ -120,6 +120,11 @@ fn shell() -> PathBuf {
 
 /// Runs a settings file's `handler` as the client would, and reads its answer to `payload`.
 pub fn run_as_registered(root: &Root, handler: &Value, payload: &str) -> Result<Verdict> {
+    run_with_variables(root, handler, &[], payload)
+}
+
+/// The same, with the `env` of the settings.
+pub fn run_with_variables(root: &Root, handler: &Value, env: &[(&str, String)], payload: &str) -> Result<Verdict> {
     let program = handler["command"].as_str().context("the registration has no command")?;
     let expand = |word: &str| word.replace("${CLAUDE_PROJECT_DIR}", &root.dir.to_string_lossy());
     let mut command = if let Some(arguments) = handler["args"].as_array() {
@@ -131,7 +136,7 @@ pub fn run_as_registered(root: &Root, handler: &Value, payload: &str) -> Result<
         command.args(["-c", program]);
         command
     };
-    command.current_dir(&root.dir).env("CLAUDE_PROJECT_DIR", &root.dir);
+    command.current_dir(&root.dir).envs(env.iter().cloned()).env("CLAUDE_PROJECT_DIR", &root.dir);
     let done = process::capture(&mut command, payload.as_bytes(), TIME_LIMIT)
         .with_context(|| format!("`{program}` could not be run"))?;
     let mut verdict = answer::read(&done.stdout);
