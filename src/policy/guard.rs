@@ -35,6 +35,28 @@ pub struct Guard {
     pub prompt_only: Option<PromptOnly>,
 }
 
+impl Guard {
+    pub fn freezes(&self, status: &str) -> bool {
+        self.frozen_statuses.iter().any(|listed| listed.eq_ignore_ascii_case(status))
+    }
+
+    pub fn may_tick(&self, status: &str) -> bool {
+        let statuses = self.checklist_toggle_statuses.as_ref().unwrap_or(&self.frozen_statuses);
+        statuses.iter().any(|listed| listed.eq_ignore_ascii_case(status))
+    }
+
+    pub fn next_statuses(&self, status: &str) -> Vec<String> {
+        const APPROVED: &str = "approved";
+        let next: Vec<&String> = match &self.status_transitions {
+            Some(moves) => {
+                moves.iter().filter(|(from, _)| from.eq_ignore_ascii_case(status)).flat_map(|(_, to)| to).collect()
+            }
+            None => self.frozen_statuses.iter().filter(|other| (*other == APPROVED) != (status == APPROVED)).collect(),
+        };
+        next.into_iter().map(|status| status.to_lowercase()).collect()
+    }
+}
+
 impl Default for Guard {
     fn default() -> Self {
         Self {

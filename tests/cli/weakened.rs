@@ -81,6 +81,15 @@ fn what_the_base_gained_since_and_what_only_moved_are_not() {
 }
 
 #[test]
+fn a_skill_that_is_deleted_needs_no_class() {
+    let shop = branch();
+    edit(&shop, POLICY, r#"["design"]"#, "[]");
+    assert!(shop.archhook(&["doctor", "--base", "main"]).stdout.contains("no longer lists design"));
+    shop.sh("git rm -rq .claude/skills/design").succeeds();
+    assert_eq!(annotations(&shop), "");
+}
+
+#[test]
 fn the_policy_of_the_base_can_make_it_red() {
     let shop = healthy();
     add_to_policy(&shop, r#""doctor": {"gate": {"labels": ["Hooks", "Weakened"]}}"#);

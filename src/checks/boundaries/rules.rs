@@ -241,6 +241,10 @@ impl<'a> Rule<'a> {
         &self.selector.text
     }
 
+    pub(super) fn selects_all_of(&self, narrow: &Rule<'_>) -> bool {
+        self.selector.includes(narrow.selector)
+    }
+
     pub(super) fn follows(&self, other: &Self) -> bool {
         self.line > other.line && self.file == other.file
     }

@@ -125,6 +125,34 @@ impl Selector {
         }
     }
 
+    /// True only if it selects every file that `narrow` does.
+    pub fn includes(&self, narrow: &Self) -> bool {
+        const ANY: &str = "\u{1}";
+        if self.text == narrow.text || self.captures() || narrow.captures() {
+            return self.text == narrow.text;
+        }
+        // A gap stands for no segment, or for more than this selector can spell out.
+        let mut depths = [0, self.text.len()].into_iter();
+        match (&self.target, &narrow.target) {
+            _ if self.text == "." => true,
+            (Target::Package(wide), Target::Package(steps)) => depths.all(|depth| {
+                let sample = steps.iter().flat_map(|step| match step {
+                    Step::Gap => vec![ANY; depth],
+                    Step::Word(word) => vec![word.as_str()],
+                    _ => vec![ANY],
+                });
+                follow(wide, &sample.collect::<Vec<_>>()).is_some()
+            }),
+            (Target::Folder(wide), Target::Folder(_)) if !narrow.text.contains(['[', '{', '?']) => {
+                depths.all(|depth| {
+                    let folders = format!("{}/**/*", narrow.text).replace("**/", &"*/".repeat(depth));
+                    wide.covers(&folders.replace('*', ANY))
+                })
+            }
+            _ => false,
+        }
+    }
+
     fn plain_folders(&self) -> impl Iterator<Item = &str> {
         self.text.split('/').take_while(|segment| *segment != "." && !segment.contains(['*', '?', '[', '{']))
     }

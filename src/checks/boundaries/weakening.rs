@@ -18,7 +18,7 @@ pub fn losses<'a>(then: &'a Rules, now: &'a Rules) -> Vec<Loss<'a>> {
     for ban in then.iter().filter(|rule| !rule.allows) {
         let heirs = now.iter().filter(|rule| !rule.allows && includes(rule, &ban));
         // The last one stands after the most exceptions, which then do not lift it.
-        let Some(heir) = heirs.max_by_key(|heir| !heir.warns) else {
+        let Some(heir) = heirs.max_by_key(|heir| (!heir.warns, heir.selector() == ban.selector())) else {
             losses.push(Loss::Deleted(ban));
             continue;
         };
@@ -26,7 +26,9 @@ pub fn losses<'a>(then: &'a Rules, now: &'a Rules) -> Vec<Loss<'a>> {
             losses.push(Loss::OnlyWarns(heir));
         }
         let is_old = |by: &Rule<'_>| exceptions(then, ban).any(|old| includes(&old, by));
-        let new = exceptions(now, heir).filter(|by| by.may_lift(&ban) && !is_old(by));
+        // Under a widened selector, a `!` lifts what it would not lift under the old one.
+        let is_widened_with = |by: &Rule<'_>| by.selector() == heir.selector() && by.selector() != ban.selector();
+        let new = exceptions(now, heir).filter(|by| (by.may_lift(&ban) || is_widened_with(by)) && !is_old(by));
         losses.extend(new.map(|by| Loss::Lifted { ban, by }));
     }
     losses
@@ -37,7 +39,7 @@ fn exceptions<'a>(rules: &'a Rules, ban: Rule<'a>) -> impl Iterator<Item = Rule<
 }
 
 fn includes(wide: &Rule<'_>, narrow: &Rule<'_>) -> bool {
-    wide.selector() == narrow.selector()
+    wide.selects_all_of(narrow)
         && (wide.name == narrow.name || Name::new(narrow.name).begins_with(&Name::new(wide.name)))
 }
 
@@ -61,6 +63,11 @@ mod tests {
             ("a..|x.\na..|y.", "a..|y.", "-x."),
             ("a..|x.", "# a..|x.", "-x."),
             ("a..|x.", "a.b..|x.", "-x."),
+            ("..a..|x.", "b.a..|x.", "-x."),
+            ("a..|x.", "a.*..|x.", "-x."),
+            ("**/a|x.", "*/a|x.", "-x."),
+            ("a|x.", "a/b|x.", "-x."),
+            ("a.b..|x.y.", "a..|x.y.\na..|!x.", "!x."),
             ("a..|x.", "a..|x.y.", "-x."),
             ("a..|x.", "# warn\na..|x.", "~x."),
             ("a..|x.", "a..|x.\na.b..|!x.Y", "!x.Y"),
@@ -77,6 +84,10 @@ mod tests {
             ("a..|x.|Old\na..|y.", "\u{feff}# Ours\r\n a.. | y.\r\n\r\na..|x.|New\r\n"),
             ("a..|x.y.", "a..|x.\na..|!x.Z"),
             ("# warn\na..|x.", "a..|x."),
+            ("a.b..|x.", "a..|x."),
+            ("a.b..|x.", "..b..|x."),
+            ("src/a/b|x.", "src/a|x."),
+            ("src/*/b|x.", "**/b|x."),
             ("a..|x.\na..|!x.y.", "a..|x.\na..|!x.y.Z"),
             ("a..|x.", "a..|x.\nb..|y.\nb..|!y.Z"),
         ] {

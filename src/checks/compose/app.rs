@@ -6,14 +6,14 @@ use regex_lite::Regex;
 
 use super::dial::{self, Dial};
 use super::dockerfile::{self, Stage};
-use super::layout::{self, name_of};
+use super::doubt::{self, Container};
+use super::layout::name_of;
 use super::module::Module;
 use super::run::{Profiles, Run, key};
 use super::service::Service;
 use super::stack::{Read, folder_of, resolve};
 use super::survey::Survey;
-use super::variables::{self, Environment, Setting, is_known};
-use super::vocabulary::WORDS;
+use super::variables::{self, Environment, Setting};
 use crate::source::yaml::Node;
 use crate::workspace::path;
 
@@ -55,9 +55,8 @@ impl<'a> App<'a> {
         let knows_profiles = !may_have_profiles || environment.keys().any(|name| key(name) == "springprofilesactive");
         let profiles = if knows_profiles { Profiles::Configured } else { Profiles::Unknown };
         let run = Run::new(&module.documents, &environment, profiles);
-        let is_configured_outside = module.is_configured_outside || run.is_configured_outside();
-        let doubt = doubt(service, stage.as_ref(), &launch, &environment)
-            .or(is_configured_outside.then_some("loads configuration from elsewhere"));
+        let container = Container { service, stage: stage.as_ref(), launch: &launch, environment: &environment };
+        let doubt = container.doubt(module).or_else(|| doubt::of_run(&run, module, modules));
         Some(Self { service, module, dials: dial::all_of(&run, settings), run, doubt })
     }
 }
@@ -157,35 +156,4 @@ fn options(text: &Setting) -> Vec<(String, Setting)> {
             [option.get(2).map_or(rest.len(), |it| if it.as_str().starts_with('-') { it.start() } else { it.end() })..];
     }
     found
-}
-
-fn doubt(service: &Service, stage: Option<&Stage>, launch: &str, environment: &Environment) -> Option<&'static str> {
-    let mut words = launch.split([' ', '"', '\'', '[', ']', ',']).filter(|word| !word.is_empty()).peekable();
-    let starts_jvm = if words.peek().is_none_or(|first| first.starts_with('-')) {
-        stage.is_none_or(|stage| WORDS.jvm_images.iter().any(|part| stage.base.contains(part)))
-    } else {
-        words.any(|word| WORDS.launchers.iter().any(|known| known == name_of(word)))
-    };
-    let is_configuration = |place: &str| {
-        let name = name_of(place.trim_matches(['"', ',', ']']).trim_end_matches('/'));
-        name == "config" || layout::is_env_file(name) || (name.starts_with("application") && layout::is_settings(name))
-    };
-    let copied = stage.into_iter().flat_map(|stage| &stage.copied).flat_map(|paths| paths.split(' '));
-    let mut brought = service.mounts().map(|(_, target)| target).chain(copied);
-    let is_option = |name: &str| name.ends_with("_OPTS") || name.ends_with("_OPTIONS");
-    let hosts = service.node.get("extra_hosts").into_iter().flat_map(Node::entries);
-    if service.has_hidden_variables {
-        Some("has an env_file that is not here")
-    } else if !starts_jvm {
-        Some("may be started by a script")
-    } else if brought.any(is_configuration) || ["configs", "secrets"].iter().any(|key| service.node.get(key).is_some())
-    {
-        Some("is given files of configuration")
-    } else if environment.iter().any(|(name, setting)| is_option(name) && !is_known(&setting.value)) {
-        Some("takes options from whoever starts it")
-    } else if service.shares_network() || hosts.into_iter().any(|(name, _)| name.starts_with("localhost")) {
-        Some("shares its localhost")
-    } else {
-        None
-    }
 }

@@ -49,7 +49,7 @@ fn may_matter(change: &Change, settings: &Settings<'_>) -> bool {
     } else if layout::is_project_file(file) {
         let [before, after] = texts().map(|text| text.contains("compose"));
         before && !after
-    } else if settings.is_config(file) {
+    } else if settings.is_config(file) || layout::started_in(file).is_some() {
         let [before, after] = texts().map(|text| wiring(file, text));
         before != after || after.is_none()
     } else {

@@ -35,7 +35,13 @@ impl<'a> Login<'a> {
         let url = run.text(&pair.url_property)?;
         let in_url =
             |pattern: Option<&str>| Some(Regex::new(pattern?).ok()?.captures(&url)?.get(1)?.as_str().to_owned());
-        let property = |name: &Option<String>| run.text(name.as_deref()?);
+        // What is set on the pool overrules what is set on the data source.
+        let property = |name: &Option<String>| {
+            let name = name.as_deref()?;
+            name.rsplit_once('.')
+                .and_then(|(source, last)| run.text(&format!("{source}.hikari.{last}")))
+                .or_else(|| run.text(name))
+        };
         let is_created = url.to_lowercase().contains("createdatabaseifnotexist=true");
         Some(Self {
             pair,
@@ -114,10 +120,10 @@ impl<'a> Login<'a> {
 fn may_be_created(name: &str, service: &Service, survey: &Survey<'_>, module: &Module) -> bool {
     let scripts_may = |source: &str| {
         let scripts = survey.files.iter().filter(|it| layout::may_be_init_script(it) && path::is_within(it, source));
-        let texts: Vec<_> = scripts.map(|file| (survey.read)(file).ok().flatten().unwrap_or_default()).collect();
+        let text = |file: &str| (survey.read)(file).ok().flatten().unwrap_or_default().to_lowercase();
+        let texts: Vec<_> = scripts.map(|file| without_tables(file, text(file))).collect();
         // What is packed or not here may hold anything.
-        texts.is_empty()
-            || texts.iter().any(|it| it.contains('\u{fffd}') || mentions(&it.to_lowercase(), &name.to_lowercase()))
+        texts.is_empty() || texts.iter().any(|it| it.contains('\u{fffd}') || mentions(it, &name.to_lowercase()))
     };
     let is_script = |source: &str, target: &str| target.starts_with(INIT_FOLDER) || layout::may_be_init_script(source);
     let may = |it: &Service| {
@@ -135,6 +141,20 @@ fn may_be_created(name: &str, service: &Service, survey: &Survey<'_>, module: &M
             .any(|(variable, it)| (has_scripts || is_list(variable)) && mentions(&it.value, name))
         || may(service)
         || survey.all_for(&module.folder).filter(is_job).any(may)
+}
+
+/// A script in lower case without the SQL that makes or fills a table, which may be called as a database is.
+fn without_tables(file: &str, text: String) -> String {
+    if !layout::has_extension(file, &["sql"]) || text.contains('\u{fffd}') {
+        return text;
+    }
+    let code = text.lines().filter(|line| !line.trim_start().starts_with("--")).collect::<Vec<_>>().join("\n");
+    let is_of_table = |statement: &&str| match statement.split_whitespace().take(3).collect::<Vec<_>>()[..] {
+        ["insert" | "update" | "delete" | "truncate", ..] => true,
+        ["create" | "alter" | "drop", kind, ..] => ["table", "index", "unique", "view", "sequence"].contains(&kind),
+        _ => false,
+    };
+    code.split(';').filter(|statement| !is_of_table(statement)).collect::<Vec<_>>().join(";")
 }
 
 pub fn in_container(survey: &Survey<'_>, app: &App<'_>, services: &[Service]) -> Vec<Fault> {

@@ -14,12 +14,17 @@ pub struct Stage {
     pub command: String,
     /// The arguments of each `COPY` and `ADD`.
     pub copied: Vec<String>,
+    /// Those of each `RUN`, `COPY` and `ADD` up to its end, in any stage: one may make what this one takes.
+    pub build_steps: Vec<String>,
+    step_count: usize,
+    pub file: String,
 }
 
 /// The stage `target`, or else the last. `given` has the arguments of the build.
 pub fn stage(file: &str, text: &str, target: Option<&str>, given: Lookup<'_>) -> Option<Stage> {
     let mut stages: Vec<Stage> = Vec::new();
     let mut arguments = Environment::new();
+    let mut steps = Vec::new();
     for (line, instruction) in instructions(text) {
         let (keyword, rest) = instruction.split_once(char::is_whitespace).unwrap_or((&instruction, ""));
         let lookup = |name: &str| {
@@ -29,8 +34,10 @@ pub fn stage(file: &str, text: &str, target: Option<&str>, given: Lookup<'_>) ->
         let (raw, place) = (rest.trim().to_owned(), Place::line(file, line));
         let expanded = variables::interpolate(&raw, &lookup);
         let setting = |value: String| Setting { value, place: place.clone() };
-        match (keyword.to_uppercase().as_str(), stages.last_mut()) {
-            ("FROM", _) => stages.push(next_stage(&expanded, &stages)),
+        let keyword = keyword.to_uppercase();
+        steps.extend(["RUN", "COPY", "ADD"].contains(&&*keyword).then(|| expanded.clone()));
+        match (keyword.as_str(), stages.last_mut()) {
+            ("FROM", _) => stages.push(Stage { file: file.to_owned(), ..next_stage(&expanded, &stages) }),
             ("ARG", _) => {
                 for (name, default) in assignments(&expanded) {
                     arguments.extend(given(&name).or(default).map(|value| (name, setting(value))));
@@ -49,8 +56,11 @@ pub fn stage(file: &str, text: &str, target: Option<&str>, given: Lookup<'_>) ->
             ("COPY" | "ADD", Some(stage)) => stage.copied.push(expanded),
             _ => {}
         }
+        stages.last_mut().into_iter().for_each(|stage| stage.step_count = steps.len());
     }
-    stages.into_iter().rfind(|stage| target.is_none_or(|name| stage.name.eq_ignore_ascii_case(name)))
+    let stage = stages.into_iter().rfind(|stage| target.is_none_or(|name| stage.name.eq_ignore_ascii_case(name)))?;
+    steps.truncate(stage.step_count);
+    Some(Stage { build_steps: steps, ..stage })
 }
 
 /// From `--platform=x image AS name`.

@@ -47,16 +47,29 @@ pub fn check(survey: &Survey<'_>) -> Vec<Fault> {
         let Image { repository, tag: Some(tag) } = Image::parse(&pin.reference) else { continue };
         let mut candidates = survey.nearest(module_of(&pin.place.file), |service| {
             // An image that is built here only bears that name.
-            service.node.get("build").is_none() && service.image().is_some_and(|it| it.repository == repository)
+            service.node.get("build").is_none()
+                && service.image().is_some_and(|it| it.repository == repository)
+                && !service.borrows_its_image()
         });
-        if candidates.len() > 1 {
-            let used = used_by(module_of(&pin.place.file), &candidates, survey);
-            candidates = if used.is_empty() { candidates } else { used };
+        let beside =
+            survey.pins.iter().filter(|it| it.place.file == pin.place.file).map(|it| Image::parse(&it.reference));
+        let tags: Vec<_> = beside.filter(|it| it.repository == repository).filter_map(|it| it.tag).collect();
+        let compare = |service: &Service| {
+            let Some(composed) = service.image().and_then(|image| image.tag) else { return Likeness::Alike };
+            // A test that also starts this version means the other, as one of an upgrade does.
+            let is_started_too = tags.iter().any(|other| likeness(other, composed) == Likeness::Alike);
+            if is_started_too { Likeness::Alike } else { likeness(tag, composed) }
+        };
+        if candidates.iter().all(|service| compare(service) == Likeness::Alike) {
+            continue;
         }
-        let compared = candidates.into_iter().map(|service| {
-            let composed = service.image().and_then(|image| image.tag);
-            (composed.map_or(Likeness::Alike, |composed| likeness(tag, composed)), service, composed)
-        });
+        let used = used_by(module_of(&pin.place.file), &candidates, survey);
+        if used.is_empty() {
+            candidates.retain(|service| !is_anothers(module_of(&pin.place.file), service, survey));
+        } else {
+            candidates = used;
+        }
+        let compared = candidates.into_iter().map(|it| (compare(it), it, it.image().and_then(|image| image.tag)));
         let (check, service, composed, advice) = match compared.min_by_key(|(likeness, ..)| *likeness) {
             Some((Likeness::Different, service, Some(composed))) => {
                 (&IMAGE_TAG, service, composed, "Use one version in both")
@@ -93,6 +106,21 @@ fn used_by<'a>(folder: &str, services: &[&'a Service], survey: &Survey<'_>) -> V
     services.iter().copied().filter(is_used).collect()
 }
 
+/// Whether `server` is there for a third party's service, such as an identity server, and not for the module in `folder`.
+fn is_anothers(folder: &str, server: &Service, survey: &Survey<'_>) -> bool {
+    let is_ours =
+        |it: &Service| it.node.get("build").is_some() || it.environment.keys().any(|it| it.starts_with("SPRING"));
+    let all = || survey.all_for(folder);
+    let runs = || survey.modules.iter().filter(|module| module.folder == folder).flat_map(|module| &module.on_host);
+    let mut dials = runs().flat_map(|run| &run.dials).filter(|dial| dial.connection.is_some());
+    // The module names a server of this kind, and it is not this one.
+    let goes_elsewhere = dials.any(|dial| dial.usual_port.is_some_and(|port| server.listens_on(port)));
+    all().any(|it| it.is_client_of(server))
+        && !all().any(|it| is_ours(it) && (it.is_client_of(server) || it.depends_on(server)))
+        && !runs().any(|run| run.has_boot_support && !server.is_ignored_by_boot())
+        && (goes_elsewhere || server.node.items_at("ports").is_empty())
+}
+
 fn likeness(a: &str, b: &str) -> Likeness {
     let (a, b) = (versions(a), versions(b));
     let differs = |prefix: &String| {
@@ -111,16 +139,18 @@ fn likeness(a: &str, b: &str) -> Likeness {
 /// What it is the version of, as `pg` is in `0.8.0-pg16`, and its numbers.
 type Version = (String, Vec<u64>);
 
-/// Those in a tag, without its flavour: in `16.1-debian-12`, the `12` is Debian's.
+/// Those in a tag, without its flavour: in `16.1-debian-12`, the `12` is Debian's, and in `7.6.0-2`, the `2` counts builds.
 fn versions(tag: &str) -> Vec<Version> {
-    let mut is_in_flavour = false;
+    let (mut is_in_flavour, mut follows_release) = (false, false);
     let tag = tag.to_lowercase();
     let versions = tag.split(['-', '_']).filter_map(|part| {
         let (prefix, digits) = part.split_at(part.find(|c: char| c.is_ascii_digit()).unwrap_or(part.len()));
         let prefix = prefix.trim_start_matches('v').trim_end_matches('.');
         let numbers: Vec<u64> = digits.split('.').map_while(|number| number.parse().ok()).collect();
         let is_version = !numbers.is_empty() && WORDS.version_prefixes.iter().any(|known| known == prefix);
-        is_in_flavour |= !is_version;
+        let is_build = follows_release && prefix.is_empty() && numbers.len() == 1;
+        follows_release = numbers.len() > 1;
+        is_in_flavour |= !is_version || is_build;
         (is_version && !(is_in_flavour && prefix.is_empty())).then(|| (prefix.to_owned(), numbers))
     });
     versions.collect()
@@ -138,6 +168,7 @@ mod tests {
             ("17", "17.2-alpine3.20", Alike),
             ("17-alpine3.19", "17-alpine3.20", Alike),
             ("16.1.0-debian-11-r5", "16.1.0-debian-12-r0", Alike),
+            ("7.6.0-1-ubi8", "7.6.0-2-ubi8", Alike),
             ("v1.0.1", "1.0", Alike),
             ("pg16", "0.8.0-pg16", Alike),
             ("2022-latest", "2022-CU14-ubuntu-22.04", Alike),

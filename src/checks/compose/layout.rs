@@ -10,7 +10,7 @@ pub fn name_of(file: &str) -> &str {
     file.rsplit('/').next().unwrap_or(file)
 }
 
-fn has_extension(file: &str, extensions: &[&str]) -> bool {
+pub fn has_extension(file: &str, extensions: &[&str]) -> bool {
     name_of(file).rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension))
 }
 
@@ -35,6 +35,16 @@ pub fn is_of_tests(file: &str) -> bool {
 
 pub fn is_settings(file: &str) -> bool {
     is_yaml(file) || has_extension(file, &["properties"])
+}
+
+pub fn is_application_file(file: &str) -> bool {
+    name_of(file).starts_with("application") && is_settings(file)
+}
+
+/// For a file such as `orders/config/application.yml`, the folder from which a run on the host reads it.
+pub fn started_in(file: &str) -> Option<&str> {
+    let is_beside = is_application_file(file) && name_of(folder_of(file)) == "config" && source_folder(file).is_none();
+    is_beside.then(|| folder_of(folder_of(file)))
 }
 
 pub fn is_yaml(file: &str) -> bool {

@@ -10,6 +10,7 @@ mod datasource;
 mod dial;
 mod docker;
 mod dockerfile;
+mod doubt;
 mod host;
 mod images;
 mod judge;
@@ -26,6 +27,7 @@ mod survey;
 mod syntax;
 mod variables;
 mod vocabulary;
+pub mod weakening;
 
 use std::collections::BTreeSet;
 use std::io;

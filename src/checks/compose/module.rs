@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::dial::{self, Dial};
+use super::layout::name_of;
 use super::run::{Profiles, Run, key};
 use super::settings::Settings;
-use super::stack::{Read, resolve};
+use super::stack::{Read, folder_of, resolve};
 use super::variables::{self, Environment, Setting, UNKNOWN, is_known};
 use super::vocabulary::{WORDS, is_for_elsewhere};
 use crate::build;
@@ -20,6 +21,7 @@ const ENV_FILES: [&str; 4] = [".env", ".env.example", ".env.sample", ".env.local
 
 pub struct Module {
     pub folder: String,
+    /// Those in its jar.
     pub documents: Vec<Document>,
     /// The first is with the profiles that it switches on itself; then one for each profile that may be a developer's.
     pub on_host: Vec<HostRun>,
@@ -30,6 +32,8 @@ pub struct Module {
     pub loads_env_file: bool,
     /// Whether its build may put a choice of profiles into an image.
     pub build_sets_profiles: bool,
+    /// What its own build file depends on, as a [`key`].
+    dependencies: String,
 }
 
 pub struct HostRun {
@@ -40,10 +44,23 @@ pub struct HostRun {
 }
 
 impl Module {
-    pub fn new(folder: &str, documents: Vec<Document>, read: Read<'_>, settings: &Settings<'_>) -> Self {
+    /// `beside` are the documents in its folder `config`, which only a run on the host reads.
+    pub fn new(
+        folder: &str,
+        mut documents: Vec<Document>,
+        beside: Vec<Document>,
+        read: Read<'_>,
+        settings: &Settings<'_>,
+    ) -> Self {
+        let packaged = documents.len();
+        documents.extend(beside);
         let build_files = files_above(folder, &WORDS.project_files, read);
         let build_sets_profiles = build_files.iter().any(|(_, text)| key(text).contains("springprofilesactive"));
-        let scripts: Vec<_> = build_files.iter().map(|(file, text)| key(&build::dependency_text(file, text))).collect();
+        let mut scripts: Vec<_> =
+            build_files.iter().map(|(file, text)| key(&build::dependency_text(file, text))).collect();
+        let own = build_files.iter().zip(&scripts).filter(|((file, _), _)| folder_of(file) == folder);
+        let dependencies = own.map(|(_, script)| script.as_str()).collect();
+        scripts.extend(aliased(&scripts, folder, read));
         let has = |libraries: &[String]| libraries.iter().any(|it| scripts.iter().any(|text| text.contains(&key(it))));
         let may_be_set = files_above(folder, &ENV_FILES, read).into_iter().flat_map(|(file, text)| {
             let variables = variables::parse_env_file(&file, &text, &|_| None);
@@ -59,6 +76,7 @@ impl Module {
         });
         let on_host: Vec<_> = on_host.collect();
         let imports = on_host.iter().flat_map(|it| it.run.list("spring.config.import")).any(|it| it.contains(".env"));
+        documents.truncate(packaged);
         Self {
             folder: folder.to_owned(),
             is_configured_outside: has(&WORDS.outside_configuration_libraries),
@@ -67,7 +85,19 @@ impl Module {
             documents,
             on_host,
             build_sets_profiles,
+            dependencies,
         }
+    }
+
+    pub fn has_file_for(&self, profile: &str) -> bool {
+        self.documents.iter().any(|it| it.file_profile.as_deref() == Some(profile))
+    }
+
+    /// Whether `other` may be on its class path: its build names it, or it has only files for profiles, as a library has.
+    pub fn may_use(&self, other: &Self) -> bool {
+        let name = key(name_of(&other.folder));
+        (!name.is_empty() && self.dependencies.contains(&name))
+            || other.documents.iter().all(|it| it.file_profile.is_some())
     }
 
     /// Whether the variable `name` is one of Spring's, or stands in one of its placeholders.
@@ -108,6 +138,14 @@ impl Module {
         let mut places = folders_above(&self.folder).map(|folder| resolve(folder, &name));
         places.find(|file| !matches!(read(file), Ok(None)))
     }
+}
+
+/// The lines of Gradle's version catalog that `scripts` use by their alias, each as a [`key`].
+fn aliased(scripts: &[String], folder: &str, read: Read<'_>) -> Vec<String> {
+    let catalogs = files_above(folder, &["gradle/libs.versions.toml"], read);
+    let entries = catalogs.iter().flat_map(|(_, text)| text.lines()).filter(|line| !line.trim_start().starts_with('#'));
+    let is_used = |alias: &str| scripts.iter().any(|script| script.contains(&format!("libs{}", key(alias))));
+    entries.filter_map(|line| line.split_once('=')).filter(|(alias, _)| is_used(alias)).map(|(_, it)| key(it)).collect()
 }
 
 /// `folder`, and each above it up to the root.

@@ -25,6 +25,7 @@ pub struct Run {
     variables: BTreeMap<String, Property>,
     /// The names that a profile sets, where it is not known which profiles are active.
     doubted: BTreeSet<String>,
+    profiles: Vec<String>,
 }
 
 /// A value without placeholders.
@@ -48,7 +49,8 @@ impl Run {
         let variables = environment.iter().map(|(name, setting)| {
             (key(name), Property { name: name.clone(), value: setting.value.clone(), place: setting.place.clone() })
         });
-        let mut run = Self { properties: BTreeMap::new(), variables: variables.collect(), doubted: BTreeSet::new() };
+        let (properties, doubted) = Default::default();
+        let mut run = Self { properties, variables: variables.collect(), doubted, profiles: Vec::new() };
         let (plain, conditional): (Vec<_>, Vec<_>) = documents.iter().partition(|it| it.profiles().next().is_none());
         run.read(plain, &[]);
         match run.active(profiles) {
@@ -68,6 +70,7 @@ impl Run {
             (profile, in_config, file.ends_with(".properties"))
         });
         self.properties.clear();
+        self.profiles = active.to_vec();
         for document in documents {
             // A list is replaced as a whole.
             let lists: BTreeSet<_> = document.properties.iter().map(|it| key(it.list_name())).collect();
@@ -95,6 +98,11 @@ impl Run {
             }
         }
         active.iter().all(|profile| is_known(profile)).then_some(active)
+    }
+
+    /// Those that are known to be active.
+    pub fn profiles(&self) -> &[String] {
+        &self.profiles
     }
 
     pub fn properties(&self) -> impl Iterator<Item = &Property> {

@@ -150,6 +150,14 @@ impl Service {
         self.name != other.name && self.environment.iter().any(names_it)
     }
 
+    /// Whether it has the image of a server only for a client in it, as a job that seeds another service has.
+    pub fn borrows_its_image(&self) -> bool {
+        let runs_client = || WORDS.clients.iter().any(|client| self.says("command", client));
+        self.node.get("depends_on").is_some()
+            && self.node.items_at("ports").is_empty()
+            && (self.node.get("entrypoint").is_some() || runs_client())
+    }
+
     pub fn depends_on(&self, other: &Self) -> bool {
         self.node.get("depends_on").is_some_and(|on| on.get(&other.name).is_some())
     }

@@ -18,17 +18,21 @@ static BUILT_IN: LazyLock<Compose> =
 
 pub struct Settings<'a> {
     pub advertised_suffixes: &'a [String],
-    host_addresses: &'a [String],
+    pub host_addresses: &'a [String],
     pub app_key: &'a str,
+    pub config_patterns: &'a [String],
     config_globs: Vec<Glob>,
-    browser_properties: &'a [String],
+    pub browser_properties: &'a [String],
     pub datasources: &'a [DatasourcePair],
 }
 
 impl<'a> Settings<'a> {
     /// The built-in values if the policy cannot be read.
     pub fn of(project: &'a Project) -> Self {
-        let policy = project.personal_policy().map_or(&*BUILT_IN, |policy| &policy.compose);
+        Self::of_block(project.personal_policy().map_or(&*BUILT_IN, |policy| &policy.compose))
+    }
+
+    pub fn of_block(policy: &'a Compose) -> Self {
         let list = |key: fn(&Compose) -> &Option<Vec<String>>| {
             key(policy).as_deref().or(key(&BUILT_IN).as_deref()).unwrap_or_default()
         };
@@ -37,6 +41,7 @@ impl<'a> Settings<'a> {
             advertised_suffixes: list(|block| &block.advertised_env_suffixes),
             host_addresses: list(|block| &block.host_addresses),
             app_key: policy.app_service_key.as_deref().unwrap_or("build"),
+            config_patterns: list(|block| &block.app_config_globs),
             config_globs: list(|block| &block.app_config_globs).iter().map(|pattern| Glob::new(pattern)).collect(),
             browser_properties: list(|block| &block.browser_properties),
             datasources: datasources.map_or(&[], OneOrMany::as_slice),

@@ -37,6 +37,7 @@ pub fn wants(settings: &Settings<'_>, file: &str) -> bool {
         || layout::is_project_file(file)
         || layout::may_be_init_script(file)
         || settings.is_config(file)
+        || layout::started_in(file).is_some()
 }
 
 impl<'a> Survey<'a> {
@@ -152,8 +153,37 @@ fn modules(
         }
     }
     // Half of a configuration would be judged wrongly.
-    documents.retain(|folder, _| gaps.iter().all(|gap| module_of(&gap.finding.path) != *folder));
-    documents.into_iter().map(|(folder, documents)| Module::new(folder, documents, read, settings)).collect()
+    let unreadable: BTreeSet<_> = gaps.iter().map(|gap| module_of(&gap.finding.path).to_owned()).collect();
+    let mut beside = beside_modules(files, read, settings, gaps);
+    for folder in beside.keys() {
+        documents.entry(folder).or_default();
+    }
+    documents.retain(|folder, _| !unreadable.contains(*folder));
+    let module =
+        |(folder, documents)| Module::new(folder, documents, beside.remove(folder).unwrap_or_default(), read, settings);
+    documents.into_iter().map(module).collect()
+}
+
+/// By module, the documents in its folder `config`. Such a folder without sources beside it may be a config server's.
+fn beside_modules<'a>(
+    files: &'a [String],
+    read: Read<'_>,
+    settings: &Settings<'_>,
+    gaps: &mut Vec<Fault>,
+) -> BTreeMap<&'a str, Vec<Document>> {
+    let has_sources = |folder: &&str| files.iter().any(|file| path::is_within(file, &path::join(folder, "src")));
+    let mut documents: BTreeMap<&str, Vec<Document>> = BTreeMap::new();
+    for file in files {
+        let Some(folder) = layout::started_in(file).filter(|_| !settings.is_config(file)).filter(has_sources) else {
+            continue;
+        };
+        match text_of(file, read).and_then(|text| text.map(|text| spring::parse(file, &text)).transpose()) {
+            Ok(None) => {}
+            Ok(Some(found)) => documents.entry(folder).or_default().extend(found),
+            Err(unreadable) => gaps.push(not_compared(&unreadable)),
+        }
+    }
+    documents
 }
 
 fn text_of(file: &str, read: Read<'_>) -> Result<Option<String>, Unreadable> {

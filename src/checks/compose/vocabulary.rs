@@ -17,6 +17,14 @@ pub struct Vocabulary {
     pub project_files: Vec<String>,
     /// Programs that start the application with the environment that they were given.
     pub launchers: Vec<String>,
+    /// Programs that only start the one that follows them.
+    pub before_launcher: Vec<String>,
+    /// What a line may begin with, and still show all that the application is given.
+    pub shell_commands: Vec<String>,
+    /// The launchers that start the application only when they are told to run it.
+    pub build_tools: Vec<String>,
+    /// Programs for which a job borrows the image of a server.
+    pub clients: Vec<String>,
     /// Parts of the names of images that run a JVM.
     pub jvm_images: Vec<String>,
     /// Properties that bring in configuration which is not read here.
@@ -27,8 +35,8 @@ pub struct Vocabulary {
     pub wiring_words: Vec<String>,
     pub servers: Vec<Server>,
     pub connections: Vec<Connection>,
-    /// The image behind each `jdbc:tc:NAME`.
-    pub testcontainers_drivers: BTreeMap<String, String>,
+    /// The images that may be behind each `jdbc:tc:NAME`.
+    pub testcontainers_drivers: BTreeMap<String, Vec<String>>,
     /// What stands before the digits in a part of a tag that is a version, and no flavour.
     pub version_prefixes: Vec<String>,
     pub built_in_databases: Vec<String>,

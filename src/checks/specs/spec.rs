@@ -6,8 +6,6 @@ use crate::policy::guard::Guard;
 use crate::report::Refusal;
 use crate::workspace::{Root, path};
 
-const APPROVED: &str = "approved";
-
 /// A file somewhere below a use case's folder.
 pub struct InUseCase<'a> {
     /// Relative to the root.
@@ -42,10 +40,10 @@ impl<'a> InUseCase<'a> {
     }
 
     pub fn refusal(&self, status: &str, guard: &Guard) -> Refusal {
-        let moves = next_statuses(status, guard);
+        let moves = guard.next_statuses(status);
         let allowed = [
             (!moves.is_empty()).then(|| format!("moving the spec's status to {}", moves.join(" or "))),
-            may_tick(status, guard).then(|| "ticking its boxes".to_owned()),
+            guard.may_tick(status).then(|| "ticking its boxes".to_owned()),
             (!guard.frozen_exempt_basenames.is_empty())
                 .then(|| format!("writing {}", guard.frozen_exempt_basenames.join(" or "))),
         ];
@@ -83,25 +81,7 @@ pub fn field(spec: &str, key: &str) -> Option<(usize, String)> {
 }
 
 pub fn frozen_status(spec: &str, guard: &Guard) -> Option<String> {
-    field(spec, "status").map(|(_, status)| status).filter(|status| lists(&guard.frozen_statuses, status))
-}
-
-fn lists(statuses: &[String], status: &str) -> bool {
-    statuses.iter().any(|listed| listed.eq_ignore_ascii_case(status))
-}
-
-fn may_tick(status: &str, guard: &Guard) -> bool {
-    lists(guard.checklist_toggle_statuses.as_ref().unwrap_or(&guard.frozen_statuses), status)
-}
-
-fn next_statuses(status: &str, guard: &Guard) -> Vec<String> {
-    let next: Vec<&String> = match &guard.status_transitions {
-        Some(moves) => {
-            moves.iter().filter(|(from, _)| from.eq_ignore_ascii_case(status)).flat_map(|(_, to)| to).collect()
-        }
-        None => guard.frozen_statuses.iter().filter(|other| (*other == APPROVED) != (status == APPROVED)).collect(),
-    };
-    next.into_iter().map(|status| status.to_lowercase()).collect()
+    field(spec, "status").map(|(_, status)| status).filter(|status| guard.freezes(status))
 }
 
 /// How many writes may lie between two versions of a spec.
@@ -116,7 +96,7 @@ fn reachable(status: &str, steps: Steps, guard: &Guard) -> Vec<String> {
     let mut found = vec![status.to_owned()];
     let mut at = 0;
     while at < found.len() && (at == 0 || steps == Steps::Any) {
-        let new: Vec<_> = next_statuses(&found[at], guard).into_iter().filter(|next| !found.contains(next)).collect();
+        let new: Vec<_> = guard.next_statuses(&found[at]).into_iter().filter(|next| !found.contains(next)).collect();
         found.extend(new);
         at += 1;
     }
@@ -125,7 +105,7 @@ fn reachable(status: &str, steps: Steps, guard: &Guard) -> Vec<String> {
 
 /// Whether the policy lets a spec leave the frozen statuses, so that anything may have followed.
 pub fn can_reopen(status: &str, guard: &Guard) -> bool {
-    reachable(status, Steps::Any, guard).iter().any(|status| !lists(&guard.frozen_statuses, status))
+    reachable(status, Steps::Any, guard).iter().any(|status| !guard.freezes(status))
 }
 
 /// Whether `after` is the frozen spec `before` but for a legal status move and ticks.
@@ -133,7 +113,7 @@ pub fn is_legal_change(before: &str, after: &str, steps: Steps, guard: &Guard) -
     let Some(((status_line, from), (_, to))) = field(before, "status").zip(field(after, "status")) else {
         return false;
     };
-    let ticks = may_tick(&from, guard) || may_tick(&to, guard);
+    let ticks = guard.may_tick(&from) || guard.may_tick(&to);
     let content = |spec: &str| -> Vec<String> {
         let lines = spec.trim_end().lines().enumerate().filter(|(at, _)| *at != status_line || from == to);
         lines

@@ -11,7 +11,8 @@ use crate::change::{Change, Content, since};
 use crate::checks::boundaries::Rules;
 use crate::checks::boundaries::baseline::Baseline;
 use crate::checks::boundaries::weakening::{self as rules, Loss};
-use crate::checks::{exemptions, stated};
+use crate::checks::{compose, exemptions, stated};
+use crate::claude::frontmatter;
 use crate::policy::{self, Policy, weakening};
 use crate::project::Project;
 use crate::report::{Finding, Position, words};
@@ -81,11 +82,25 @@ impl Comparison<'_> {
         let ungated = gate::labels(then).into_iter().filter(|label| !kept.contains(label)).map(|label| {
             weakening::Loss { key: "doctor.gate.labels".into(), how: format!("no longer gates on {}", label.name) }
         });
-        for loss in weakening::losses(then, now).into_iter().chain(weakening::lost_demands(&old, &new)).chain(ungated) {
+        let mut losses = weakening::losses(then, now, &self.deleted());
+        losses.extend(compose::weakening::losses(&then.compose, &now.compose));
+        for loss in losses.into_iter().chain(weakening::lost_demands(&old, &new)).chain(ungated) {
             let find = |from: usize, key: &str| from + new_text[from..].find(&format!("\"{key}\"")).unwrap_or(0);
             let line = Position::of_offset(&new_text, loss.key.split('.').fold(0, find)).line;
             self.add(POLICY_FILE, line, format!("{} {}.", loss.key, loss.how));
         }
+    }
+
+    /// One that is still in its file under another name is not: it has slipped out of its class.
+    fn deleted(&self) -> weakening::Deleted {
+        let ours = || self.changes.iter().filter(|change| change.path.starts_with(".claude/"));
+        let gone = |name_of: fn(&str, &str) -> Option<String>| {
+            let name = |change: &Change, side: &Content| name_of(&change.path, side.text().ok()??);
+            let kept: Vec<_> = ours().filter_map(|it| name(it, it.after())).collect();
+            let removed = ours().filter(|it| !it.exists).filter_map(|it| name(it, it.before()));
+            removed.filter(|name| !kept.contains(name)).collect()
+        };
+        weakening::Deleted { skills: gone(skill_name), agents: gone(agent_name) }
     }
 
     fn rules(&mut self) {
@@ -141,4 +156,14 @@ impl Comparison<'_> {
         self.found.extend(losses.into_iter().map(|loss| (loss.path, loss.line, format!("This branch {}.", loss.what))));
         Ok(())
     }
+}
+
+fn skill_name(file: &str, _text: &str) -> Option<String> {
+    let command = || file.strip_prefix(".claude/commands/")?.strip_suffix(".md");
+    let skill = file.strip_prefix(".claude/skills/").and_then(|rest| rest.strip_suffix("/SKILL.md"));
+    Some(skill.or_else(command)?.replace('/', ":"))
+}
+
+fn agent_name(file: &str, text: &str) -> Option<String> {
+    file.starts_with(".claude/agents/").then(|| frontmatter::field(text, "name"))?
 }

@@ -64,6 +64,11 @@ fn a_container_that_may_be_given_more_than_the_files_show_is_named_but_not_judge
     for (keys, dockerfile, cause) in [
         ("", "ENTRYPOINT [\"./start.sh\"]", "script"),
         ("", "FROM nginx", "script"),
+        ("", "ENTRYPOINT [\"/entry\"]\nCMD [\"java\", \"-jar\", \"/shop.jar\"]", "script"),
+        ("", "CMD sleep 1 && . /vars && java -jar /shop.jar", "script"),
+        ("", "CMD [\"java\", \"@/jvm.args\", \"-jar\", \"/shop.jar\"]", "options from a file"),
+        ("", "RUN sed -i s/localhost/db/ application.yml\nFROM openjdk", "while its image is built"),
+        ("command: mvn package", "", "may not run the application"),
         ("volumes: ['./local.yml:/app/application.yml']", "", "files of configuration"),
         ("environment: {SPRING_CONFIG_IMPORT: 'configserver:http://config'}", "", "from elsewhere"),
         ("environment: [JAVA_OPTS]", "", "options"),
@@ -71,6 +76,23 @@ fn a_container_that_may_be_given_more_than_the_files_show_is_named_but_not_judge
     ] {
         built(keys, dockerfile, &[]).archhook(&["compose"]).prints("0 errors").prints("Not checked").prints(cause);
     }
+}
+
+#[test]
+fn a_dockerfile_elsewhere_must_take_something_of_the_module() {
+    let stack = stack("build: {context: ., dockerfile: docker/Dockerfile}");
+    for (source, count) in [("docker/wiremock.jar", 0), ("target/shop.jar", 1), ("--from=build /a.jar", 1)] {
+        let dockerfile = format!("FROM openjdk\nCOPY {source} /a.jar\nCMD exec java -jar /a.jar");
+        let scratch = built("", "", &[(COMPOSE, &stack), ("docker/Dockerfile", &dockerfile)]);
+        assert_eq!(findings(&scratch).len(), count, "{source}");
+    }
+}
+
+#[test]
+fn a_profile_may_come_from_a_library_but_not_from_another_application() {
+    let (keys, profile) = ("environment: {SPRING_PROFILES_ACTIVE: docker}", format!("lib/{}", PROFILE.0));
+    assert_clean(&built(keys, "", &[(&profile, PROFILE.1)]));
+    assert_eq!(findings(&built(keys, "", &[(&profile, PROFILE.1), (&format!("lib/{CONFIG}"), "a: b")])).len(), 1);
 }
 
 #[test]

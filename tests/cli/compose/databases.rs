@@ -26,6 +26,7 @@ fn an_init_script_counts_for_what_it_may_create() {
     let stack = format!("{DATABASE}    volumes: ['./init:/docker-entrypoint-initdb.d:ro']\n");
     assert_clean(&with(&stack, &[("init/01.sql", "CREATE DATABASE \"ORDERS\";")]));
     assert_disagrees(&with(&stack, &[("init/01.sql", "CREATE DATABASE old_orders;")]));
+    assert_disagrees(&with(&stack, &[("init/01.sql", "-- orders\nCREATE TABLE orders (id int);")]));
     assert_clean(&with(&stack.replace("DB: shop", "DB: shop, NAMES: 'a,orders'"), &[("init/01.sh", "make $NAMES")]));
     assert_clean(&with(&format!("{DATABASE}  job: {{image: a, depends_on: [db], command: createdb orders}}\n"), &[]));
 }
@@ -52,7 +53,10 @@ fn boots_own_support_supplies_the_connection_where_it_is_on() {
         DATABASE,
         &[("build.gradle.kts", "dependencies { developmentOnly(libs.spring.boot.docker.compose) }")],
     ));
+    let catalog = ("gradle/libs.versions.toml", "[libraries]\ndev-stack = { module = 'a:spring-boot-docker-compose' }");
+    assert_clean(&with(DATABASE, &[catalog, ("build.gradle", "dependencies { developmentOnly libs.dev.stack }")]));
 
+    assert_disagrees(&with(DATABASE, &[catalog, ("build.gradle", "dependencies { implementation libs.web }")]));
     assert_disagrees(&with(DATABASE, &[("build.gradle", "// developmentOnly 'a:spring-boot-docker-compose'")]));
     assert_disagrees(&with(DATABASE, &[("pom.xml", &pom("test"))]));
     assert_disagrees(&with(DATABASE, &[runtime, (CONFIG, &format!("{ORDERS}spring.docker.compose.enabled: false"))]));
@@ -78,6 +82,13 @@ fn each_profile_of_a_developer_is_compared() {
     assert_clean(&with(DATABASE, &[(CONFIG, &right), (&profile("prod"), ORDERS)]));
     let scratch = with(DATABASE, &[(CONFIG, "a: b"), (&profile("a"), ORDERS), (&profile("b"), &right)]);
     assert_eq!(findings(&scratch), [format!("compose-datasource {}:1", profile("a"))]);
+}
+
+#[test]
+fn the_credentials_of_the_pool_and_the_folder_config_count() {
+    let right = ORDERS.replace("orders", "shop");
+    assert_clean(&with(DATABASE, &[(CONFIG, &right.replace("password", "hikari.password"))]));
+    assert_clean(&with(DATABASE, &[("config/application.yml", &right)]));
 }
 
 #[test]

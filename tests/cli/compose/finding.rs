@@ -15,6 +15,7 @@ fn a_compose_file_is_found_where_projects_keep_it() {
         ("infra/local.yml", named("${FILE:file:infra/local.yml}")),
         ("src/main/resources/local.yml", named("classpath:local.yml")),
         ("infra/local.yml", (".env", "\u{feff}COMPOSE_FILE=\"infra/local.yml\"\r\n".into())),
+        ("infra/local.yml", ("config/application.properties", "spring.docker.compose.file=infra/local.yml".into())),
         ("deploy/local/compose.yaml", nothing()),
         ("docker-compose-dev.yml", nothing()),
         ("src/main/docker/services.yml", nothing()),
@@ -51,6 +52,19 @@ fn a_module_is_compared_with_its_own_file_before_the_one_above() {
         ("billing/src/test/java/T.java", &test("postgres:16")),
     ]);
     assert_eq!(findings(&scratch), ["compose-image-tag billing/src/test/java/T.java:1"]);
+}
+
+#[test]
+fn only_the_applications_own_server_is_compared_with_its_tests() {
+    let with = |more: &str| format!("services:\n  db: {{image: 'postgres:16'{more}}}\n");
+    let client = "}\n  sonar: {image: sonarqube, environment: {URL: 'jdbc:postgresql://db/sonar'}";
+    assert_clean(&bare(&[(COMPOSE, &with(client))]));
+    assert_clean(&bare(&[(COMPOSE, &with(", command: psql -h a, depends_on: [a]}\n  a: {image: pgvector/pgvector"))]));
+    let both =
+        "class T { Object a = new GenericContainer(\"postgres:16\"), b = new GenericContainer(\"postgres:17\"); }";
+    assert_clean(&bare(&[(COMPOSE, OLDER), (TEST, both)]));
+    let shared = bare(&[(COMPOSE, &with(&format!(", ports: ['5432:5432']{client}")))]);
+    assert_eq!(findings(&shared), [format!("compose-image-tag {TEST}:1")]);
 }
 
 #[test]
