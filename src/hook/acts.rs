@@ -1,5 +1,7 @@
 //! Notes each tool call that may write: who made it, what it may touch, and when it began and ended.
 
+mod advice;
+
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -105,7 +107,14 @@ fn end(context: &Context<'_>, call: &ToolCall, verdict: &mut Verdict) -> Result<
             continue;
         }
         Journal::open(&place.project.root)?.note(&[Memo::Began(act)])?;
-        books::look(context, &place.project, verdict, |book| book.end_act(&id, intent.goes_on))?;
+        let session = context.session()?.id();
+        let due = books::look(context, &place.project, verdict, |book| {
+            book.end_act(&id, intent.goes_on);
+            advice::due(&place.project, book.accounts.get(&session)?)
+        })?;
+        if let Some(due) = due {
+            verdict.contain("advice on what it wrote", |verdict| advice::give(context, &place.project, due, verdict));
+        }
     }
     Ok(())
 }

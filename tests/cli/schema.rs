@@ -57,6 +57,15 @@ fn each_fault_has_its_code_and_severity() {
         (SETTINGS, r#"{"permissions": {"deny": ["Write(db/**)"]}}"#.into(), "permission-ineffective"),
         (SETTINGS, r#"{"permissions": {"deny": ["Write(db/**)", "Edit(db/**)", "mcp__*", "Later(x)"]}}"#.into(), ""),
         (".claude/hooks.json", hook("Stop", "", r#""command": "x""#), "hooks-not-read"),
+        (".claude/settings.jsonc", format!("// Ours\n{}", hook("Stop", "", r#""command": "x","#)), "hooks-not-read"),
+        (".claude/hooks/lint.json", hook("Stop", "", r#""command": "x""#), "hooks-not-read"),
+        ("hooks.json", hook("Stop", "", r#""command": "x""#), "hooks-not-read"),
+        (".claude/hooks/sounds.json", r#"{"Stop": "done.wav"}"#.into(), ""),
+        (".claude/agents/a.yaml", "name: a\ndescription: b\n".into(), "cannot-start!"),
+        (".claude/agents/.DS_Store", "\0".into(), ""),
+        (".claude/skills/java/deploy/skill.md", with_fields(""), "cannot-start!"),
+        (".claude/skills/deploy/notes/skill.md", "Notes".into(), ""),
+        (".claude/commands/ship.md", with_fields("globs: a"), "key-unknown"),
         (".claude/config.json", "{ some other tool's".into(), ""),
         (".claude/skills/java/deploy/SKILL.md", with_fields(""), "cannot-start!"),
         (".claude/skills/_old/deploy/SKILL.md", with_fields(""), ""),
@@ -76,6 +85,52 @@ fn each_fault_has_its_code_and_severity() {
         .filter(|(found, wanted, _)| found != *wanted)
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_script_that_is_gone_is_found_behind_its_runner() {
+    let gone = [
+        r#"java -Xmx64m -jar "$CLAUDE_PROJECT_DIR/a.jar""#,
+        "java A.java",
+        "uv run a.py",
+        "uv run python a.py",
+        "npx -y tsx a.ts",
+        "bun run a.ts",
+        "/usr/bin/env A=b bash -e a.sh",
+        "python3 -u a.py",
+        "./a.sh || exit 2",
+    ];
+    let fine = [
+        "./a.sh 2>/dev/null || true",
+        "./node_modules/.bin/prettier .",
+        "java -jar target/a.jar",
+        "java com.acme.Main",
+        "java -cp a.jar Main",
+        "bun run lint.fix",
+        "uv run ruff check a.py",
+        "npx prettier@3.1 a.ts",
+        "python3 -m a.b",
+        "bash -c a.sh",
+    ];
+    for (commands, expected) in [(&gone[..], "script-missing"), (&fine[..], "")] {
+        for command in commands {
+            assert_eq!(codes(SETTINGS, &hook("Stop", "", &format!("\"command\": {command:?}"))), expected, "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_warning_that_a_command_earns_is_told_once() {
+    let shop = Scratch::shop(&[(SKILL, &with_fields("owner: old"))]);
+    let host = shop.host();
+    host.prompt("Rank the skill");
+    host.edit(SKILL, "owner: old", "owner: old\nedited: yes").says("`edited`");
+    let sed = host.bash(&format!("sed -i '2a priority: high' {SKILL}"));
+    sed.passes().says("`priority`").never_says("`owner`").never_says("`edited`");
+    let script = host.script(|| shop.write(SKILL, &shop.read(SKILL).replacen('\n', "\nrank: 1\n", 1)));
+    script.says("`rank`").never_says("`priority`");
+    host.bash(&format!("echo More >> {SKILL}")).is_silent();
+    host.stop().passes().never_says("advises");
 }
 
 #[test]

@@ -36,7 +36,9 @@ fn each_breakage_lets_a_forbidden_write_through() {
     for breakage in UNGUARDED {
         let shop = healthy();
         (breakage.apply)(&shop);
-        assert!(lets_it_through(&shop), "the guard still works after: {}", breakage.cause);
+        // A busy client may notice a short timeout only after the answer.
+        Session::new(&shop.root).turn("Add invoices", [(); 3].map(|()| write(INVOICE, SERVICE))).run();
+        assert!(shop.path(INVOICE).exists(), "the guard still works after: {}", breakage.cause);
     }
 }
 
@@ -60,7 +62,12 @@ fn events_without_a_tool_are_held_to_their_matchers() {
     let shop = Scratch::shop(crate::support::CLASSES);
     shop.write(crate::support::SETTINGS, "{}");
     shop.write(".claude/settings.local.json", "{}");
-    shop.write("../change", "#!/bin/sh\necho '{\"model\": \"opus\"}' > .claude/settings.local.json\nsleep 5\nexit 3\n");
+    // The client starts to watch late.
+    let change = r#"#!/bin/sh
+for n in $(seq 12); do echo "{\"later\": $n}" > .claude/settings.local.json; sleep 4; [ -e ConfigChange-local_settings ] && break; done
+exit 3
+"#;
+    shop.write("../change", change);
     for (event, subject) in rows {
         let group =
             |it| json!({"matcher": it, "hooks": [{"type": "command", "command": format!("touch {event}-{it}")}]});

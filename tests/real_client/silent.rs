@@ -41,11 +41,13 @@ fn skills_and_agents_that_are_not_loaded() {
         ("agents/wide.md", "team：wide"),
         ("agents/hyphen.md", "-critic"),
         ("agents/upper.MD", "upper"),
+        ("agents/data.yaml", "data"),
         ("agent/singular.md", "singular"),
     ];
     let skills = [
         ("skills/flat/SKILL.md", "flat"),
         ("skills/java/nested/SKILL.md", "nested"),
+        ("skills/java/lower/skill.md", "lower"),
         ("skills/kit/linked/SKILL.md", "linked"),
         ("skill/lone/SKILL.md", "lone"),
         ("command/typed.md", "typed"),
@@ -138,16 +140,28 @@ fn hooks_that_never_run() {
         r#""$CLAUDE_PROJECT_DIR/tools/gone.sh""#,
         r#"cd "$CLAUDE_PROJECT_DIR" && bash tools/gone.sh"#,
         "./tools/plain.sh",
+        "/usr/bin/env bash -e tools/plain.sh",
+        "/usr/bin/env bash -e tools/gone.sh",
+        "tools/gone.sh || touch",
     ];
     let handler = |command: String| json!({"type": "command", "command": command}).to_string();
     let handlers = commands.iter().enumerate().map(|(number, command)| handler(format!("{command} ran-{number}")));
     let file =
         |handlers: &[String]| format!("{{\"hooks\": {{\"Stop\": [{{\"hooks\": [\n{}]}}]}}}}", handlers.join(",\n"));
     project.write(SETTINGS, &file(&handlers.collect::<Vec<_>>()));
-    let strays = ["hooks.json", "hooks/hooks.json", "hooks/settings.json", "setting.json", "config.json"];
+    let strays = [
+        "hooks.json",
+        "settings.jsonc",
+        "hooks/stop.json",
+        "hooks/hooks.json",
+        "hooks/settings.json",
+        "setting.json",
+        "config.json",
+    ];
     for stray in strays {
         project.write(&format!(".claude/{stray}"), &file(&[handler("touch stray-ran".into())]));
     }
+    project.write("hooks.json", &file(&[handler("touch stray-ran".into())]));
     Session::new(&project.root).turn("Hello", []).run();
     let found = findings(&project);
     for (number, command) in commands.iter().enumerate() {

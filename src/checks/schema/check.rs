@@ -1,8 +1,12 @@
 //! Refuses a change that leaves an instruction file silently broken, and advises on the rest.
 
-use super::checks::{CLASS, FILE_UNREADABLE, FRONTMATTER_CUT, FRONTMATTER_LOST};
-use super::{FileRole, findings_in};
+use anyhow::Result;
+
+use super::checks::{CANNOT_START, CLASS, FILE_UNREADABLE, FRONTMATTER_CUT, FRONTMATTER_LOST};
+use super::{FileRole, findings_in, start};
+use crate::change::Change;
 use crate::checks::{Action, MOST_SHOWN, Scene};
+use crate::project::Project;
 use crate::report::{Finding, Refusal, Verdict, words};
 use crate::workspace::POLICY_FILE;
 
@@ -10,23 +14,13 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
     let is_swept = matches!(scene.action, Action::Swept);
     let mut new = Vec::new();
     scene.each(verdict, |change, _| {
-        let role = FileRole::of(scene.project, &change.path).filter(|_| change.is_in_project());
-        let Some(role) = role else { return Ok(()) };
-        let Some(after) = change.after().text()? else { return Ok(()) };
-        let mut found = findings_in(scene.project, &change.path, role, after);
-        // Advice comes with the write that earned it. At Stop it would keep the turn going.
-        found.retain(|finding| finding.is_error() || !is_swept);
-        if !found.is_empty()
-            && let Some(before) = change.before().text()?
-        {
-            drop_old(&mut found, findings_in(scene.project, &change.path, role, before), before, after);
-        }
-        new.extend(found);
+        new.extend(new_findings(scene.project, change)?);
         Ok(())
     });
     let (mut errors, warnings): (Vec<_>, Vec<_>) = new.into_iter().partition(Finding::is_error);
-    // The fix for a missing class is in another file, which may be the next to be written.
-    errors.retain(|error| is_swept || error.check != &CLASS || error.path == POLICY_FILE);
+    errors.retain(|error| is_swept || !awaits_another_file(error));
+    // A command gets its advice once it has run. At Stop, advice would keep the turn going.
+    let is_file_tool = matches!(scene.action, Action::Write | Action::Written);
     if !errors.is_empty() {
         let advice = if is_swept {
             "Fix this before you stop. `archhook schema .` checks again."
@@ -36,9 +30,34 @@ pub fn check(scene: &Scene<'_>, verdict: &mut Verdict) {
         let heading = scene.heading("left files that will not work as they are meant to");
         let reason = format!("{heading}:\n{}\n{advice}", words::lines(&errors, MOST_SHOWN));
         verdict.refuse(Refusal::of_findings(&errors, reason));
-    } else if !warnings.is_empty() && verdict.refusals.is_empty() {
-        verdict.tell_model(format!("archhook advises, and does not refuse:\n{}", words::lines(&warnings, MOST_SHOWN)));
+    } else if is_file_tool && !warnings.is_empty() && verdict.refusals.is_empty() {
+        verdict.tell_model(advice(&warnings));
     }
+}
+
+/// The errors and warnings that `change` brings.
+pub fn new_findings(project: &Project, change: &Change) -> Result<Vec<Finding>> {
+    let Some(role) = FileRole::of(project, &change.path).filter(|_| change.is_in_project()) else {
+        return Ok(Vec::new());
+    };
+    let Some(after) = change.after().text()? else { return Ok(Vec::new()) };
+    let mut found = findings_in(project, &change.path, role, after);
+    if !found.is_empty()
+        && let Some(before) = change.before().text()?
+    {
+        drop_old(&mut found, findings_in(project, &change.path, role, before), before, after);
+    }
+    Ok(found)
+}
+
+pub fn advice(warnings: &[Finding]) -> String {
+    format!("archhook advises, and does not refuse:\n{}", words::lines(warnings, MOST_SHOWN))
+}
+
+/// Whether the fix is in another file, which may be the next to be written.
+fn awaits_another_file(error: &Finding) -> bool {
+    (error.check == &CLASS && error.path != POLICY_FILE)
+        || (error.check == &CANNOT_START && start::may_be_part(&error.path))
 }
 
 /// Leaves the findings that `after` has and `before` had not, so that a repair always passes.
@@ -76,6 +95,14 @@ mod tests {
             assert_eq!(refusal(".claude/skills/ship/SKILL.md", WITH_TYPO), "");
             assert_eq!(refusal("docs/SKILL.md", SOUND), "");
         }
+    }
+
+    #[test]
+    fn a_part_of_a_skill_may_be_written_before_the_skill() {
+        let refusal = |file, action| Trial::new("", "").change(file, None, Some(SOUND)).refusal(check, action);
+        assert_eq!(refusal(".claude/skills/ship/assets/starter/SKILL.md", Action::Write), "");
+        assert!(refusal(".claude/skills/ship/assets/starter/SKILL.md", Action::Swept).contains("folder of skills"));
+        assert!(refusal(".claude/skills/java/ship/SKILL.md", Action::Write).contains("folder of skills"));
     }
 
     #[test]

@@ -29,7 +29,7 @@ pub fn check(sheet: &mut Sheet<'_>, instruction: &Instruction<'_>) {
         let key = entry.key.as_str();
         if !seen.insert(key) {
             sheet.add(&REPEATED_KEY, entry.position, format!("`{key}` is set again below, and only the last counts"));
-        } else if piece == Piece::Command && CLIENT.not_in_commands.contains(&key) {
+        } else if is_for_skills_only(piece, key) {
             sheet.add(&UNKNOWN_KEY, entry.position, format!("Claude Code ignores `{key}` on a command"));
         } else if let Some(field) = known(piece).get(key) {
             check_value(sheet, entry, field);
@@ -41,6 +41,10 @@ pub fn check(sheet: &mut Sheet<'_>, instruction: &Instruction<'_>) {
         let message = format!("Claude Code does not load an {} without `{key}`", piece.noun());
         sheet.add(&KEY_MISSING, Position::START, message);
     }
+}
+
+fn is_for_skills_only(piece: Piece, key: &str) -> bool {
+    piece == Piece::Command && CLIENT.not_in_commands.contains(&key)
 }
 
 pub fn is_set(fields: &Node, key: &str) -> bool {
@@ -57,6 +61,7 @@ fn report_unknown(sheet: &mut Sheet<'_>, instruction: &Instruction<'_>, entry: &
     let meant = nearest(key, known.keys().copied()).or_else(|| elsewhere().map(|(name, _)| *name));
     // Beside the real field it is there for some other tool, and nothing is lost.
     let meant = meant.filter(|meant| instruction.fields.get(meant).is_none());
+    let meant = meant.filter(|meant| !is_for_skills_only(instruction.piece, meant));
     let is_slip = meant.is_some_and(|meant| !matches!(meant, "license" | "metadata" | "compatibility"));
     let message = format!("Claude Code ignores `{key}` on this {}{}", instruction.piece.noun(), suggestion(meant));
     if !lists(&sheet.policy.forbidden_everywhere, key) || is_slip {
@@ -100,7 +105,7 @@ fn check_content(sheet: &mut Sheet<'_>, Entry { key, node, .. }: &Entry, field: 
             }
         }
         FieldType::Tools => {
-            for tool in tool_rules(node).iter().map(|rule| rule.split('(').next().unwrap_or_default()) {
+            for tool in tool_rules(node).into_iter().map(tool_of) {
                 if !is_tool(tool) {
                     sheet.add(&UNKNOWN_VALUE, node.position, unknown_tool(tool));
                 }
@@ -115,6 +120,11 @@ fn check_content(sheet: &mut Sheet<'_>, Entry { key, node, .. }: &Entry, field: 
         FieldType::Servers => node.items().iter().chain([node]).for_each(|named| mcp::check_servers(sheet, named)),
         _ => {}
     }
+}
+
+/// `Bash`, of the rule `Bash(git *)`.
+pub fn tool_of(rule: &str) -> &str {
+    rule.split_once('(').map_or(rule, |(tool, _)| tool)
 }
 
 pub fn is_tool(name: &str) -> bool {

@@ -1,18 +1,15 @@
 //! Hook registrations, in settings or in frontmatter: whether they can ever fire.
 
 use super::checks::{HOUSE_RULE, MATCHER_IGNORED, NEAR_MISS, NEVER_FIRES, NOT_EXPANDED, UNKNOWN_VALUE};
-use super::fields::{is_tool, tool_rules, unknown_tool};
+use super::fields::{is_tool, tool_of, tool_rules, unknown_tool};
 use super::settings::has_house_rules;
 use super::sheet::Sheet;
 use super::spelling::{lists, nearest, suggestion};
-use super::{json, scripts, shapes};
+use super::{json, runners, scripts, shapes};
 use crate::claude::frontmatter::tree::{Entry, Node};
 use crate::claude::registration::notice::is_notice;
 use crate::claude::settings::Survey;
 use crate::claude::vocabulary::{CLIENT, Matcher, matcher_fires};
-
-/// These expand variables in their arguments themselves.
-const INTERPRETERS: [&str; 10] = ["sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd", "env", "awk", "jq"];
 
 /// For hooks outside the settings, whose shape nothing else checks.
 pub fn check_alone(sheet: &mut Sheet<'_>, events: &Node) {
@@ -67,7 +64,7 @@ fn check_matcher(sheet: &mut Sheet<'_>, event: &str, node: &Node) {
         Matcher::Invalid if text.contains("(?") => {}
         Matcher::Invalid => never("is not a valid regular expression, so it never fires".into()),
         Matcher::Pattern(_) => {
-            let is_rule = text.split_once('(').is_some_and(|(tool, _)| CLIENT.tools.contains(&tool));
+            let is_rule = CLIENT.tools.contains(&tool_of(text));
             if is_about_tools && is_rule && !CLIENT.tools.iter().any(|tool| matcher_fires(text, tool)) {
                 never("never fires: it is matched against a tool's name alone. Put the rule in `if`".into());
             }
@@ -93,7 +90,7 @@ fn check_matcher(sheet: &mut Sheet<'_>, event: &str, node: &Node) {
 
 fn dead_condition(event: &str, matcher: &str, condition: &Node) -> Option<String> {
     let text = condition.text()?.trim();
-    let tool = text.split('(').next()?;
+    let tool = tool_of(text);
     let is_several = tool_rules(condition).len() > 1 || tool.contains('|') || text.replace(' ', "").contains(")|");
     if text.is_empty() {
         None
@@ -133,11 +130,11 @@ fn check_handler(sheet: &mut Sheet<'_>, handler: &Node) {
 }
 
 fn check_exec_form(sheet: &mut Sheet<'_>, command: &Node, arguments: &[Node]) {
-    let program = command.text().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+    let program = command.text().unwrap_or_default();
     let is_script = |index: usize| {
         let flag = index.checked_sub(1).and_then(|before| arguments[before].text()).unwrap_or_default();
         let follows_flag = flag.starts_with('-') && flag.ends_with(['c', 'e']) || flag.eq_ignore_ascii_case("-command");
-        follows_flag || (INTERPRETERS.contains(&program) && !program.ends_with("sh"))
+        follows_flag || runners::named(program).is_some_and(|runner| runner.expands_variables)
     };
     let words = arguments.iter().enumerate().filter(|(index, _)| !is_script(*index)).map(|(_, word)| word);
     for word in words.chain([command]) {

@@ -97,10 +97,25 @@ fn is_note(file: &str) -> bool {
 }
 
 pub fn check_stray(sheet: &mut Sheet<'_>, text: &str) {
+    let depth = sheet.within_base().map_or(0, |inside| inside.matches('/').count());
+    if depth > 2 {
+        if frontmatter::field(text, "description").is_some() {
+            start::check_depth(sheet, sheet.file.rsplit('/').nth(1).unwrap_or_default());
+        }
+        return;
+    }
     let has_own_folder = sheet.file.rsplit('/').nth(1) != Some("skills");
     if has_own_folder || frontmatter::field(text, "description").is_some() {
         let message = format!("Claude Code loads a skill only from skills/<name>/{SKILL_FILE}");
         sheet.add(&NEVER_LOADED, Position::START, message);
+    }
+}
+
+pub fn check_stray_agent(sheet: &mut Sheet<'_>, text: &str) {
+    let sets = |key: &str| text.lines().any(|line| line.trim_start().replace('"', "").starts_with(key));
+    if sets("name:") && sets("description:") {
+        let message = "Claude Code loads an agent only from a file that ends in `.md`, with frontmatter";
+        sheet.add(&CANNOT_START, Position::START, message);
     }
 }
 

@@ -12,6 +12,8 @@ use crate::workspace::{LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, Root, SETTI
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
+const OTHER_AGENT_ENDINGS: [&str; 6] = ["", "yaml", "yml", "json", "txt", "markdown"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileRole {
     Instruction(Piece),
@@ -19,6 +21,8 @@ pub enum FileRole {
     StraySkill,
     /// Meant as one of these, in a folder whose name lacks its `s`.
     Misfiled(Piece),
+    /// May be meant as an agent, in a file that is not Markdown.
+    StrayAgent,
     Settings,
     /// Has a name under which people expect hooks to be read.
     StrayHooks,
@@ -39,7 +43,7 @@ pub enum Piece {
 
 impl FileRole {
     pub fn of(project: &Project, file: &str) -> Option<Self> {
-        let extension = Path::new(file).extension()?.to_ascii_lowercase();
+        let extension = Path::new(file).extension().unwrap_or_default().to_ascii_lowercase();
         let covers = |globs: &[String]| glob::list_covers(globs, file);
         if extension == "md" {
             let is_prose = || covers(&project.policy_in_force().shell_globs.scope);
@@ -49,11 +53,16 @@ impl FileRole {
                 let policy = project.policy_in_force();
                 let settings = covers(&policy.settings.r#match).then_some(Self::Settings);
                 let mcp = covers(&policy.mcp.r#match).then_some(Self::Mcp);
-                settings.or(mcp).or_else(|| is_stray_hooks(&project.root, file).then_some(Self::StrayHooks))
+                settings.or(mcp).or_else(|| stray(&project.root, file))
             })
         } else {
-            None
+            stray(&project.root, file)
         }
+    }
+
+    /// Whether the file may as well be another tool's, so that only what it is taken for can be a fault.
+    pub fn is_guess(self) -> bool {
+        matches!(self, Self::StrayAgent | Self::StrayHooks)
     }
 }
 
@@ -101,7 +110,7 @@ fn markdown(root: &Root, file: &str) -> Option<FileRole> {
         ("skills", 1) if super::spelling::nearest(name, [SKILL_FILE]).is_some() => {
             (!root.dir.join(file).with_file_name(SKILL_FILE).exists()).then_some(FileRole::StraySkill)
         }
-        ("skills", _) => None,
+        ("skills", _) => name.eq_ignore_ascii_case(SKILL_FILE).then_some(FileRole::StraySkill),
         _ if name.eq_ignore_ascii_case("README.md") => None,
         ("commands", _) => Some(FileRole::Instruction(Piece::Command)),
         ("agents", _) => Some(FileRole::Instruction(Piece::Agent)),
@@ -120,15 +129,26 @@ fn misfiled(file: &str) -> Option<FileRole> {
     Some(FileRole::Misfiled(piece))
 }
 
-fn is_stray_hooks(root: &Root, file: &str) -> bool {
-    let segments: Vec<_> = file.split('/').collect();
-    match segments.as_slice() {
-        [base @ .., ".claude", name] | [base @ .., ".claude", "hooks", name] => {
-            let is_a_plugins = || is_plugin(root, base) || is_plugin(root, &[base, &[".claude"]].concat());
-            super::spelling::nearest(name, CLIENT.unread_hook_files.iter().copied()).is_some() && !is_a_plugins()
-        }
-        _ => false,
+fn stray(root: &Root, file: &str) -> Option<FileRole> {
+    if file != "hooks.json" && !file.contains(".claude/") {
+        return None;
     }
+    let segments: Vec<_> = file.split('/').collect();
+    let ending = Path::new(file).extension().and_then(|ending| ending.to_str()).unwrap_or_default();
+    let is_json = matches!(ending, "json" | "jsonc" | "json5");
+    let is_expected = |name| super::spelling::nearest(name, CLIENT.unread_hook_files.iter().copied()).is_some();
+    let base = match segments.as_slice() {
+        [.., ".claude", "agents", _] => {
+            // The agent may be made from it.
+            let is_source = || root.dir.join(file).with_extension("md").exists();
+            return (OTHER_AGENT_ENDINGS.contains(&ending) && !is_source()).then_some(FileRole::StrayAgent);
+        }
+        [base @ .., ".claude", name] if is_json && is_expected(name) => base,
+        [base @ .., ".claude", "hooks", _] if is_json => base,
+        ["hooks.json"] => &[],
+        _ => return None,
+    };
+    (!is_plugin(root, base) && !is_plugin(root, &[base, &[".claude"]].concat())).then_some(FileRole::StrayHooks)
 }
 
 /// Splits `file` after the folder of the nearest project or plugin whose client files hold it.

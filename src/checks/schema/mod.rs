@@ -17,6 +17,7 @@ mod policy;
 #[cfg(test)]
 mod published;
 mod roster;
+mod runners;
 mod scripts;
 mod secrets;
 mod settings;
@@ -31,8 +32,8 @@ use rayon::prelude::*;
 use crate::project::Project;
 use crate::report::{Check, Finding, Position};
 use crate::workspace::{POLICY_FILE, SETTINGS_FILE, path, text};
-pub use check::check;
-use checks::{CANNOT_START, FILE_UNREADABLE, HOOK_SHAPE, HOUSE_RULE, NEAR_MISS, SECRET};
+pub use check::{advice, check, new_findings};
+use checks::{CANNOT_START, FILE_UNREADABLE, HOOK_SHAPE, HOOKS_NOT_READ, HOUSE_RULE, NEAR_MISS, SECRET};
 pub use kind::FileRole;
 use roster::Roster;
 use sheet::Sheet;
@@ -88,6 +89,7 @@ fn check_on_disk(project: &Project, roster: &Roster, file: &str, kind: FileRole)
     let decode = if kind == FileRole::Settings { crate::claude::settings::decode } else { text::decode };
     match text::read_bytes(&project.root.dir.join(file)) {
         Ok(bytes) => bytes.map(|bytes| judge(project, roster, file, kind, &decode(&bytes))).unwrap_or_default(),
+        Err(_) if kind.is_guess() => Vec::new(),
         Err(cause) => vec![FILE_UNREADABLE.at(file, Position::START, format!("it cannot be read: {cause}"))],
     }
 }
@@ -108,6 +110,7 @@ fn judge(project: &Project, roster: &Roster, file: &str, kind: FileRole, text: &
             FileRole::Instruction(piece) => instruction::check(&mut sheet, piece, text),
             FileRole::StraySkill => instruction::check_stray(&mut sheet, text),
             FileRole::Misfiled(piece) => instruction::check_misfiled(&mut sheet, piece, text),
+            FileRole::StrayAgent => instruction::check_stray_agent(&mut sheet, text),
             FileRole::StrayHooks => settings::check_stray_hooks(&mut sheet, text),
             FileRole::Settings => settings::check(&mut sheet, text),
             FileRole::PluginHooks => settings::check_plugin_hooks(&mut sheet, text),
@@ -117,5 +120,7 @@ fn judge(project: &Project, roster: &Roster, file: &str, kind: FileRole, text: &
         }
         body::check_shell_globs(&mut sheet, text);
     }
-    sheet.finish(matches!(kind, FileRole::Instruction(_)).then_some(text))
+    let mut findings = sheet.finish(matches!(kind, FileRole::Instruction(_)).then_some(text));
+    findings.retain(|finding| !kind.is_guess() || [&CANNOT_START, &HOOKS_NOT_READ].contains(&finding.check));
+    findings
 }

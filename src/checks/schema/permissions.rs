@@ -1,7 +1,7 @@
 //! Rules under `deny` and `ask` that stop nothing.
 
 use super::checks::RULE_INEFFECTIVE;
-use super::fields::{is_tool, tool_rules};
+use super::fields::{is_tool, tool_of, tool_rules};
 use super::sheet::Sheet;
 use super::spelling::{nearest, suggestion};
 use crate::claude::frontmatter::tree::Node;
@@ -24,13 +24,14 @@ pub fn check(sheet: &mut Sheet<'_>, permissions: &Node) {
 
 fn why_idle(sheet: &Sheet<'_>, node: &Node, all: &[Node]) -> Option<String> {
     let rule = node.text().filter(|rule| !rule.is_empty())?;
-    let (tool, content) = match rule.split_once('(') {
-        None if !rule.contains(')') => (rule, None),
-        Some((tool, rest)) if rest.ends_with(')') => (tool, rest.strip_suffix(')')),
+    let tool = tool_of(rule);
+    let content = match rule[tool.len()..].strip_prefix('(') {
+        None if !rule.contains(')') => None,
+        Some(rest) if rest.ends_with(')') => rest.strip_suffix(')'),
         _ => return Some("it must be Tool or Tool(...), and end at its closing bracket".into()),
     };
     let parts = tool_rules(node);
-    if parts.len() > 1 && parts.iter().all(|part| is_tool(part.split('(').next().unwrap_or_default())) {
+    if parts.len() > 1 && parts.iter().all(|part| is_tool(tool_of(part))) {
         return Some("it holds several rules: give each a string of its own".into());
     }
     if !is_tool(tool) && !tool.contains(['*', '_']) {

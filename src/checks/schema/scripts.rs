@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::checks::{PATH_UNQUOTED, SCRIPT_MISSING};
+use super::runners::{self, Runner};
 use super::sheet::Sheet;
 use crate::claude::frontmatter::tree::Node;
 use crate::shell::{self, Part};
@@ -10,8 +11,8 @@ use crate::shell::{self, Part};
 const PROJECT: &str = "CLAUDE_PROJECT_DIR";
 const PLUGIN: &str = "CLAUDE_PLUGIN_ROOT";
 
-/// Their first operand is a script.
-const RUNNERS: [&str; 9] = ["sh", "bash", "zsh", "dash", "python", "python3", "node", "ruby", "perl"];
+/// Folders that an install or a build makes, and that a fresh checkout lacks.
+const MADE_LATER: [&str; 6] = ["node_modules", ".venv", "venv", "target", "build", "dist"];
 
 pub fn check(sheet: &mut Sheet<'_>, handler: &Node, command: &Node) {
     let Some(text) = command.text() else { return };
@@ -29,24 +30,47 @@ pub fn check(sheet: &mut Sheet<'_>, handler: &Node, command: &Node) {
     }
     // Hooks start there anyway.
     commands.retain(|words| !matches!(&words[..], [cd, to] if literal(cd) == Some("cd") && is_project(to)));
+    if handler.get("args").is_none() && text.contains("||") && !commands.last().is_some_and(|it| is_failure(it)) {
+        return;
+    }
     // A later command may depend on an earlier one, which perhaps looks whether the script is there.
     if let Some(fault) = commands.first().and_then(|words| fault(sheet, words)) {
         sheet.add(&SCRIPT_MISSING, command.position, format!("this hook fails each time: {fault}"));
     }
 }
 
+fn is_failure(words: &[Vec<Part>]) -> bool {
+    matches!(words, [exit, code] if literal(exit) == Some("exit") && literal(code) != Some("0"))
+}
+
 fn fault(sheet: &Sheet<'_>, words: &[Vec<Part>]) -> Option<String> {
-    let program = words.first()?;
-    let is_run_by_another = literal(program).is_some_and(|name| RUNNERS.contains(&name));
-    let script = if is_run_by_another { words.get(1)? } else { program };
-    let (shown, file) = locate(sheet, script).filter(|(shown, _)| is_run_by_another || shown.contains('/'))?;
-    // Node completes a name, and the others may be given a folder.
-    if file.exists() || (is_run_by_another && file.extension().is_none()) {
-        (!is_run_by_another && which::which(&file).is_err() && cfg!(unix))
-            .then(|| format!("{shown} is not executable: run `chmod +x` on it"))
-    } else {
-        Some(format!("{shown} does not exist"))
+    let (script, runner) = script_in(words)?;
+    let (shown, file) = locate(sheet, script).filter(|(shown, _)| runner.is_some() || shown.contains('/'))?;
+    if file.exists() {
+        return (runner.is_none() && which::which(&file).is_err() && cfg!(unix))
+            .then(|| format!("{shown} is not executable: run `chmod +x` on it"));
     }
+    let is_script =
+        runner.is_none_or(|it| file.extension().is_some_and(|end| it.takes_as_script(&end.to_string_lossy())));
+    let is_unmade = |folder: &Path| MADE_LATER.iter().any(|name| folder.ends_with(name)) && !folder.exists();
+    (is_script && !file.ancestors().any(is_unmade)).then(|| format!("{shown} does not exist"))
+}
+
+/// The word that names the script, and what runs it, unless it runs by itself.
+fn script_in(words: &[Vec<Part>]) -> Option<(&[Part], Option<&'static Runner>)> {
+    let (mut found, mut runner): (_, Option<&Runner>) = (None, None);
+    for word in words {
+        let text = literal(word);
+        if runner.zip(text).is_some_and(|(runner, text)| runner.skips(text)) {
+            continue;
+        }
+        found = Some((&word[..], runner));
+        let Some(next) = text.and_then(runners::named).filter(|_| runner.is_none_or(|it| it.starts_programs)) else {
+            break;
+        };
+        runner = Some(next);
+    }
+    found
 }
 
 /// `None` outside the project or plugin, where another machine has other files.

@@ -10,6 +10,8 @@ use crate::report::secret::{TOKEN_PREFIXES, names_secret};
 const SCHEMES: [&str; 3] = ["bearer ", "basic ", "token "];
 const PLACEHOLDERS: [&str; 9] =
     ["your", "xxx", "changeme", "change-me", "replace", "placeholder", "example", "...", "***"];
+/// As in `postgresql://user:pass@host/db`.
+const PASSWORD_SLOTS: [&str; 4] = ["pass", "password", "passwd", "pwd"];
 
 /// Keys that end so say where or what a secret is.
 const ABOUT_A_SECRET: [&str; 12] =
@@ -68,7 +70,7 @@ impl Signs<'_> {
         let has_password = |word: &str| {
             let authority = word.split_once("://").and_then(|(_, rest)| rest.split('/').next());
             let password = authority.and_then(|authority| authority.rsplit_once('@')?.0.split_once(':'));
-            password.is_some_and(|(_, password)| is_literal(password))
+            password.is_some_and(|(_, it)| is_literal(it) && !PASSWORD_SLOTS.contains(&&*it.to_ascii_lowercase()))
         };
         let is_assigned = |(name, value): (&str, &str)| self.is_secret_key(name) && is_literal(value);
         let is_flagged = |(flag, value): (&str, &str)| {
@@ -140,6 +142,7 @@ mod tests {
             ("API_KEY", "<your key>", false),
             ("url", "postgres://app:${PASSWORD}@db:5432/shop", false),
             ("url", "${BASE:-https://example.com}/mcp?token=${TOKEN}", false),
+            ("", "postgresql://user:pass@host/db", false),
             ("MAX_TOKENS", "4096", false),
             ("TOKEN_URL", "https://example.com/token", false),
             ("PASSWORD_FILE", "secrets/db", false),

@@ -1,5 +1,8 @@
 //! The client's settings files, and a plugin's `hooks.json`.
 
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+
 use super::checks::{FILE_UNREADABLE, HOOK_SHAPE, HOOKS_NOT_READ, HOUSE_RULE};
 use super::sheet::Sheet;
 use super::{hooks, json, permissions, secrets, shapes};
@@ -41,11 +44,16 @@ pub fn check_plugin_hooks(sheet: &mut Sheet<'_>, text: &str) {
 
 /// The file may be some other tool's, so nothing else in it is a fault.
 pub fn check_stray_hooks(sheet: &mut Sheet<'_>, text: &str) {
-    let Ok(file) = crate::claude::json::parse_object(text) else { return };
-    let mut events = file.get("hooks").unwrap_or(&file).entries().iter();
-    if let Some(event) = events.find(|entry| CLIENT.events.contains(&entry.key.as_str())) {
+    let parsed = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &ParseOptions::default());
+    let Some(file) = parsed.ok().and_then(|document| document.to_serde_value()) else { return };
+    let mut events = file.get("hooks").unwrap_or(&file).as_object().into_iter().flatten();
+    // A script may keep settings of its own under the names of events.
+    let holds_hooks = |groups: &serde_json::Value| ["hooks", "command"].iter().any(|key| !groups[0][key].is_null());
+    if let Some((event, _)) = events.find(|(key, groups)| CLIENT.events.contains(&key.as_str()) && holds_hooks(groups))
+    {
         let message = format!("Claude Code does not read this file: its hooks run only from {SETTINGS_FILE}");
-        sheet.add(&HOOKS_NOT_READ, event.position, message);
+        let position = Position::of_offset(text, text.find(&format!("\"{event}\"")).unwrap_or(0));
+        sheet.add(&HOOKS_NOT_READ, position, message);
     }
 }
 

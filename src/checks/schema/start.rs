@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::checks::{AGENT_MISSING, CANNOT_START, NAME_SHARED, NOBODY_MAY_START, VALUE_IGNORED};
-use super::fields::{is_tool, tool_rules};
+use super::fields::{is_tool, tool_of, tool_rules};
 use super::instruction::Instruction;
 use super::kind::{Piece, SKILL_FILE};
 use super::sheet::Sheet;
@@ -36,7 +36,13 @@ pub fn check(sheet: &mut Sheet<'_>, instruction: &Instruction<'_>) {
     }
 }
 
-fn check_depth(sheet: &mut Sheet<'_>, name: &str) {
+/// Whether `file` lies so deep that it is likelier a part of a skill that is yet to be written than in a category.
+pub fn may_be_part(file: &str) -> bool {
+    let folders = file.split_once("skills/").map_or(Vec::new(), |(_, inside)| inside.split('/').collect());
+    folders.len() > 3 || folders.get(1).is_some_and(|folder| ["assets", "references", "scripts"].contains(folder))
+}
+
+pub fn check_depth(sheet: &mut Sheet<'_>, name: &str) {
     let Some(inside) = sheet.within_base().and_then(|inside| inside.strip_prefix("skills/")) else { return };
     let folders: Vec<_> = inside.split('/').collect();
     let [categories @ .., _, _] = &folders[..] else { return };
@@ -52,7 +58,8 @@ fn check_depth(sheet: &mut Sheet<'_>, name: &str) {
         return;
     }
     if !sheet.is_in_plugin() || has_default_skills(sheet) {
-        let message = format!("Claude Code does not look into a folder of skills: move this to skills/{name}/");
+        let message =
+            format!("Claude Code does not look into a folder of skills: move this to skills/{name}/{SKILL_FILE}");
         sheet.add(&CANNOT_START, Position::START, message);
     }
 }
@@ -136,7 +143,7 @@ fn check_twins(sheet: &mut Sheet<'_>, name: &str, position: Position) {
 
 fn check_tools(sheet: &mut Sheet<'_>, fields: &Node) {
     let Some(entry) = fields.entry("tools") else { return };
-    let names: Vec<_> = tool_rules(&entry.node).iter().filter_map(|rule| rule.split('(').next()).collect();
+    let names: Vec<_> = tool_rules(&entry.node).into_iter().map(tool_of).collect();
     // A name with a capital that is near none of ours may be a later client's tool.
     let is_no_tool = |name: &&str| {
         let is_odd = name.starts_with(char::is_lowercase) && !name.contains("__") || name.eq_ignore_ascii_case("all");
