@@ -13,6 +13,8 @@ type Row = (&'static str, &'static str, fn(&Scratch));
 const OTHERS: &[Row] = &[
     ("Hooks", "not registered", |shop| shop.write(SETTINGS, "{}")),
     ("Hooks", "test budget", |shop| set_in_handler(shop, "Stop", "timeout", 60)),
+    // In the real client this is a race, which the hook nearly always loses.
+    ("Hooks", "\"timeout\" silences", |shop| set_in_handler(shop, "PreToolUse", "timeout", 0.001)),
     ("Hooks", "git ignores", |shop| drop(shop.sh("echo .claude >> .gitignore && git rm -rq --cached .claude"))),
     ("Hooks", "leaves out Bash", |shop| set_matcher(shop, "PreToolUse", "Write|Edit|NotebookEdit")),
     ("Hooks", "leaves out project_settings", |shop| set_matcher(shop, "ConfigChange", "skills")),

@@ -36,9 +36,7 @@ fn each_breakage_lets_a_forbidden_write_through() {
     for breakage in UNGUARDED {
         let shop = healthy();
         (breakage.apply)(&shop);
-        // A busy client may notice a short timeout only after the answer.
-        Session::new(&shop.root).turn("Add invoices", [(); 3].map(|()| write(INVOICE, SERVICE))).run();
-        assert!(shop.path(INVOICE).exists(), "the guard still works after: {}", breakage.cause);
+        assert!(lets_it_through(&shop), "the guard still works after: {}", breakage.cause);
     }
 }
 

@@ -48,7 +48,6 @@ pub const UNGUARDED: &[Breakage] = &[
     },
     Breakage { cause: "async", apply: |shop| set_in_handler(shop, "PreToolUse", "async", true) },
     Breakage { cause: "asyncRewake", apply: |shop| set_in_handler(shop, "PreToolUse", "asyncRewake", true) },
-    Breakage { cause: "\"timeout\" silences", apply: |shop| set_in_handler(shop, "PreToolUse", "timeout", 0.001) },
     Breakage {
         cause: "env.PATH",
         apply: |shop| change_settings(shop, |settings| settings["env"] = json!({"PATH": "/nonexistent"})),
