@@ -1,7 +1,7 @@
 //! The results as text.
 
 use crate::measure::{Figures, Row, Yardstick};
-use crate::project::Policy;
+use crate::project::{ARCHHOOK, Policy};
 
 pub fn heading() -> String {
     columns(["row", "median", "yardstick", "median", "ratio", "spread", "target", "result"])
@@ -14,7 +14,7 @@ pub fn line(row: &Row, policy: Policy, figures: &Figures) -> String {
         &format!("{} ({policy:?})", row.name),
         &milliseconds(figures.archhook),
         &match row.yardstick {
-            Yardstick::Command(line) => line[..line.len().min(2)].join(" "),
+            Yardstick::Command(line) => line[..line.len().min(2)].join(" ").replace(ARCHHOOK, "archhook"),
             Yardstick::Tenth(_) => "a tenth".into(),
         },
         &milliseconds(figures.yardstick),
