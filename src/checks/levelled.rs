@@ -1,6 +1,6 @@
 //! The checks whose level the policy sets, and what follows from a level.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{MOST_SHOWN, Scene};
 use crate::change::Change;
@@ -88,6 +88,9 @@ pub fn added(
     let Some(before) = change.before().text()?.or_else(|| Some(&change.moved_from()?.text)) else {
         return Ok(Some(new));
     };
+    if is_source(&change.path) && are_surely_new(&new, before, after) {
+        return Ok(Some(new));
+    }
     let Some(old) = in_text(before) else {
         // As after a merge conflict: only what the old text never named is surely new.
         new.retain(|fault| !is_named_in(before, &fault.name));
@@ -103,9 +106,21 @@ pub fn added(
     Ok(Some(new))
 }
 
+/// The old text need not be parsed if it names none of the `faults`, and nothing in it was renamed.
+fn are_surely_new(faults: &[Fault], before: &str, after: &str) -> bool {
+    let is_added = |part: &str| after.contains(part) && !before.contains(part);
+    faults.iter().all(|fault| fault.name.split('.').any(is_added)) && {
+        let kept: HashSet<&str> = words_of(after).collect();
+        words_of(before).all(|word| kept.contains(word))
+    }
+}
+
 fn is_named_in(text: &str, name: &str) -> bool {
-    let words = || text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    name.split('.').all(|part| words().any(|word| word == part))
+    name.split('.').all(|part| words_of(text).any(|word| word == part))
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
 
 /// Refuses, asks or advises, as each fault's level says. The sweep only refuses.

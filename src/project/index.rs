@@ -29,13 +29,20 @@ struct Stock {
 }
 
 /// The cards of the sources that there are now, on their way to an index.
-#[derive(Default)]
 struct Draft {
     cards: Vec<Card<Head>>,
     /// The places of those that are still empty.
     outdated: Vec<usize>,
     /// Those whose file has changed or gone. One may fit a file that has moved.
     spare: Vec<Card<Head>>,
+}
+
+/// A card for each source. A question that their heads answer need not wait for an index.
+pub struct Deck {
+    cards: Vec<Card<Head>>,
+    stock: Stock,
+    /// The places of those that could not be read.
+    unread: Vec<usize>,
 }
 
 /// An index for a write, which cannot wait for a look at every source. It has seen each file that was added, removed or
@@ -48,16 +55,26 @@ pub struct Glance {
 
 /// Stores the summary of each source that has changed. A source that cannot be read is left out.
 pub fn load(root: &Root) -> io::Result<Index> {
+    Ok(Glance::of(whole_deck(root)?).index)
+}
+
+/// `None` if no index is stored.
+pub fn glance(root: &Root) -> io::Result<Option<Glance>> {
+    Ok(glanced_deck(root)?.map(Glance::of))
+}
+
+/// From a look at every source.
+pub fn whole_deck(root: &Root) -> io::Result<Deck> {
     let (opened, tree) = rayon::join(|| Shelf::open::<Table>(root, NAME), || sources::walk(&root.dir));
     let (shelf, stored) = opened?;
     let (known, cards) = stored.unwrap_or_default();
     let draft = Draft::of(cards, tree.files, |_| false);
     let is_stored = draft.changes() > 0 || !known.iter().map(|it| it.stamp).eq(tree.folders.iter().map(|it| it.stamp));
-    Ok(draft.finish(root, shelf, is_stored.then_some(&tree.folders)).index)
+    Ok(draft.finish(root, shelf, is_stored.then_some(&tree.folders)))
 }
 
-/// `None` if no index is stored.
-pub fn glance(root: &Root) -> io::Result<Option<Glance>> {
+/// From a look at the folders, as for a [`Glance`].
+pub fn glanced_deck(root: &Root) -> io::Result<Option<Deck>> {
     let (shelf, stored) = Shelf::open::<Table>(root, NAME)?;
     let Some((known, cards)) = stored.filter(|(known, _)| !known.is_empty()) else { return Ok(None) };
     let (mut folders, changed): (Vec<_>, Vec<_>) =
@@ -73,46 +90,74 @@ pub fn glance(root: &Root) -> io::Result<Option<Glance>> {
     Ok(Some(draft.finish(root, shelf, is_stored.then_some(&folders))))
 }
 
+impl Deck {
+    pub fn cards(&self) -> &[Card<Head>] {
+        &self.cards
+    }
+
+    /// Whether the files whose head `counts` are as they were.
+    pub fn is_right_about(&self, root: &Root, counts: impl Fn(&Head) -> bool) -> bool {
+        let asked = self.cards.iter().filter(|card| counts(&card.head));
+        are_unchanged(root, asked.map(|card| (card.path.as_str(), card.stamp)))
+    }
+}
+
+/// A file without a stamp has just been read.
+fn are_unchanged<'a>(root: &Root, files: impl Iterator<Item = (&'a str, Option<u64>)>) -> bool {
+    let asked: Vec<_> = files.filter(|(_, stamp)| stamp.is_some()).collect();
+    let holds = |(path, stamp): &(&str, Option<u64>)| sources::is_unchanged(&root.dir, path, *stamp);
+    // Starting the threads costs as much as looking at this many files.
+    if asked.len() < 300 { asked.iter().all(holds) } else { asked.par_iter().all(holds) }
+}
+
 impl Glance {
+    fn of(Deck { cards, stock, unread }: Deck) -> Self {
+        let is_read = |at: &usize| unread.binary_search(at).is_err();
+        let trusted = (0..cards.len()).filter(is_read).map(|at| cards[at].stamp).collect();
+        let fetch: Fetch = Arc::new(move |slot, path| stock.summary(slot, path));
+        let indexed =
+            |(at, card): (usize, Card<Head>)| Indexed::stored(card.path, card.mark, card.head, (fetch.clone(), at));
+        Self { index: Index::new(cards.into_iter().enumerate().filter(|(at, _)| is_read(at)).map(indexed)), trusted }
+    }
+
     /// Whether what has been asked of the index, and the files that may state rules, are as they were.
     pub fn was_right(&self, root: &Root) -> bool {
         let counts = |file: &Indexed| {
             file.was_consulted() || file.head.may_state_rules || file.path.ends_with("/package-info.java")
         };
-        let files = self.index.files().iter().zip(&self.trusted);
-        let asked: Vec<_> = files.filter(|(file, stamp)| stamp.is_some() && counts(file)).collect();
-        let holds =
-            |(file, stamp): &(&Arc<Indexed>, &Option<u64>)| sources::is_unchanged(&root.dir, &file.path, **stamp);
-        // Starting the threads costs as much as looking at this many files.
-        if asked.len() < 300 { asked.iter().all(holds) } else { asked.par_iter().all(holds) }
+        let asked = self.index.files().iter().zip(&self.trusted).filter(|(file, _)| counts(file));
+        are_unchanged(root, asked.map(|(file, stamp)| (file.path.as_str(), *stamp)))
     }
 }
 
 impl Draft {
     /// A card that is not among the `seen` stays if it `is_trusted`.
-    fn of(stored: Vec<Card<Head>>, seen: Vec<Seen>, is_trusted: impl Fn(&str) -> bool) -> Self {
-        let mut draft = Self { cards: Vec::with_capacity(stored.len() + seen.len()), ..Self::default() };
-        let mut seen = seen.into_iter().peekable();
-        for card in stored {
-            while let Some(new) = seen.next_if(|it| it.path < card.path) {
-                draft.add_empty(new);
-            }
+    fn of(mut cards: Vec<Card<Head>>, seen: Vec<Seen>, is_trusted: impl Fn(&str) -> bool) -> Self {
+        let (mut seen, mut due) = (seen.into_iter().peekable(), Vec::new());
+        let is_spare = |card: &mut Card<Head>| {
+            due.extend(std::iter::from_fn(|| seen.next_if(|it| it.path < card.path)));
             let now = seen.next_if(|it| it.path == card.path);
-            let now = now.as_ref().map(|it| it.stamp).or_else(|| is_trusted(&card.path).then_some(card.stamp));
+            let now = now.map(|it| it.stamp).or_else(|| is_trusted(&card.path).then_some(card.stamp));
             if card.stamp.is_some() && now == Some(card.stamp) {
-                draft.cards.push(card);
-            } else {
-                now.into_iter().for_each(|stamp| draft.add_empty(Seen { path: card.path.clone(), stamp }));
-                draft.spare.push(card);
+                return false;
             }
-        }
-        seen.for_each(|new| draft.add_empty(new));
-        draft
-    }
-
-    fn add_empty(&mut self, Seen { path, stamp }: Seen) {
-        self.outdated.push(self.cards.len());
-        self.cards.push(Card { path, stamp, mark: 0, head: Head::default(), slot: Slot::default() });
+            due.extend(now.map(|stamp| Seen { path: card.path.clone(), stamp }));
+            true
+        };
+        // In place: a second list of all cards costs a write a tenth of its time.
+        let spare = cards.extract_if(.., is_spare).collect();
+        due.extend(seen);
+        let empty = |Seen { path, stamp }: &Seen| Card {
+            path: path.clone(),
+            stamp: *stamp,
+            mark: 0,
+            head: Head::default(),
+            slot: Slot::default(),
+        };
+        cards.extend(due.iter().map(empty));
+        cards.sort_by(|a, b| a.path.cmp(&b.path));
+        let outdated = due.iter().map(|new| cards.partition_point(|card| card.path < new.path)).collect();
+        Self { cards, outdated, spare }
     }
 
     fn changes(&self) -> usize {
@@ -120,7 +165,7 @@ impl Draft {
     }
 
     /// With `folders`, it is stored too.
-    fn finish(self, root: &Root, shelf: Shelf, folders: Option<&[Seen]>) -> Glance {
+    fn finish(self, root: &Root, shelf: Shelf, folders: Option<&[Seen]>) -> Deck {
         let Self { mut cards, outdated, spare } = self;
         let fresh = renew(&root.dir, &shelf, &mut cards, &outdated, &spare);
         let stock = Stock { dir: root.dir.clone(), shelf, slots: cards.iter().map(|card| card.slot).collect(), fresh };
@@ -131,11 +176,7 @@ impl Draft {
             // On a full disk the next call parses again.
             stock.shelf.replace_cards(folders, with_summaries).ok();
         }
-        let trusted = (0..cards.len()).filter(is_read).map(|at| cards[at].stamp).collect();
-        let fetch: Fetch = Arc::new(move |slot, path| stock.summary(slot, path));
-        let indexed =
-            |(at, card): (usize, Card<Head>)| Indexed::stored(card.path, card.mark, card.head, (fetch.clone(), at));
-        Glance { index: Index::new(cards.into_iter().enumerate().filter(|(at, _)| is_read(at)).map(indexed)), trusted }
+        Deck { cards, stock, unread }
     }
 }
 

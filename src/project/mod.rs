@@ -28,7 +28,7 @@ pub struct Project {
     personal_policy: OnceLock<Loaded<Option<Policy>>>,
     rules: OnceLock<Loaded<Rules>>,
     stated: OnceLock<Option<(Index, Stated)>>,
-    glanced: OnceLock<Option<Index>>,
+    deck: OnceLock<Option<index::Deck>>,
     services: OnceLock<Vec<(String, Self)>>,
     enclosing: OnceLock<Option<Box<Self>>>,
     /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
@@ -48,7 +48,7 @@ impl Project {
             personal_policy,
             rules,
             stated: OnceLock::new(),
-            glanced: OnceLock::new(),
+            deck: OnceLock::new(),
             services: OnceLock::new(),
             enclosing: OnceLock::new(),
             is_enforcing: false,

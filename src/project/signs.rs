@@ -1,26 +1,26 @@
 //! Which sources may hold one of the few words that the index knows of every file.
 
-use super::{Project, index};
-use crate::source::index::Index;
+use super::Project;
+use super::index::{self, Deck};
+use crate::source::index::may_say;
 
 /// A file that is saved in place may gain such a word unseen. These are the files that do.
 const CONFIGURING: [&str; 2] = ["Configuration", "SpringBootApplication"];
 
 impl Project {
     pub fn sources_that_may_say(&self, word: &str) -> Vec<String> {
-        let saying = |index: &Index| index.saying(word).map(str::to_owned).collect();
+        let is_candidate = may_say(word);
         if let Some(Some((index, _))) = self.stated.get() {
-            return saying(index);
+            return index.files().iter().filter(|it| is_candidate(&it.head)).map(|it| it.path.clone()).collect();
         }
-        let quickly = || {
-            let glance = index::glance(&self.root).ok()??;
-            CONFIGURING.iter().flat_map(|word| glance.index.saying(word)).for_each(drop);
-            glance.was_right(&self.root).then_some(glance.index)
-        };
-        self.glanced
-            .get_or_init(|| quickly().or_else(|| index::load(&self.root).ok()))
-            .as_ref()
-            .map(saying)
-            .unwrap_or_default()
+        let cards = self.deck.get_or_init(|| self.quickest_deck()).iter().flat_map(Deck::cards);
+        cards.filter(|it| is_candidate(&it.head)).map(|it| it.path.clone()).collect()
+    }
+
+    fn quickest_deck(&self) -> Option<Deck> {
+        let signs = CONFIGURING.map(may_say);
+        let is_right = |deck: &Deck| deck.is_right_about(&self.root, |head| signs.iter().any(|sign| sign(head)));
+        let glanced = index::glanced_deck(&self.root).ok().flatten().filter(is_right);
+        glanced.or_else(|| index::whole_deck(&self.root).ok())
     }
 }

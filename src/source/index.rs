@@ -56,6 +56,12 @@ pub fn mention(name: &str) -> u32 {
     name.bytes().fold(0x811c_9dc5, |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
+/// Tells the files that may have `word` in their code. Unless it is one of the [`SIGNS`], any may.
+pub fn may_say(word: &str) -> impl Fn(&Head) -> bool + use<> {
+    let bit = SIGNS.split(' ').position(|sign| sign == word);
+    move |head| bit.is_none_or(|at| head.signs >> at & 1 == 1)
+}
+
 impl Head {
     pub fn of(path: &str, summary: &Summary) -> Self {
         let members = summary.members.iter().map(|member| member.signature.name.clone());
@@ -185,15 +191,6 @@ impl Index {
 
     pub fn summary(&self, file: FileId) -> &Summary {
         self.files[file].summary()
-    }
-
-    /// The paths of the files that have `word` in their code.
-    pub fn saying(&self, word: &str) -> impl Iterator<Item = &str> {
-        let bit = SIGNS.split(' ').position(|sign| sign == word);
-        let says = move |file: &&Arc<Indexed>| {
-            bit.map_or_else(|| file.summary().words.has(word), |at| file.head.signs >> at & 1 == 1)
-        };
-        self.files.iter().filter(says).map(|file| file.consult().path.as_str())
     }
 
     /// Each with its files.

@@ -152,6 +152,8 @@ fn an_old_fault_stays_old_when_it_moves_or_is_renamed_and_hides_no_new_one() {
         ("@Transactional private void renamed() {}", ""),
         ("@Transactional private void a() {} @Transactional private void b() {}", "proxy-unreachable"),
         ("private void a() {} @Transactional private void b() {}", "proxy-unreachable"),
+        ("@Transactional private void a() {} @Transactional private void added() {}", "proxy-unreachable"),
+        ("private void a() {} @Transactional private void added() {}", "proxy-unreachable"),
     ] {
         assert_eq!(codes(FILE, Some(&old), &class(members), ENABLING), expected, "{members}");
     }
