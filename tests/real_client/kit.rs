@@ -84,7 +84,9 @@ fn init_project_gets_the_persons_word_for_new_and_fills_the_record() {
     assert!(outcome.calls[1].refused().contains("only a person may approve"));
 
     project.sh(new).succeeds();
-    let fill = [bash("archhook audit genesis . $CLAUDE_CODE_SESSION_ID"), say("Done.")];
+    // The client writes its transcript a moment late, and a scripted model is quicker than that.
+    let wait = r#"until grep -qs '"type":"assistant"' "$CLAUDE_CONFIG_DIR"/projects/*/*.jsonl; do sleep 0.1; done"#;
+    let fill = [bash(wait), bash("archhook audit genesis . $CLAUDE_CODE_SESSION_ID"), say("Done.")];
     let outcome = Session::new(&project.root).turn("/init-project a shop", fill).run();
     assert_eq!(outcome.stop_feedback(MAIN), [""; 0]);
     assert!(project.read(".claude/audit-usage/GENESIS.md").contains(" billable ("), "{:?}", outcome.calls);
