@@ -71,10 +71,11 @@ pub fn jdk_shortfall(project: &Project, home: &Path) -> Option<(u32, u32)> {
     (has < needs).then_some((has, needs))
 }
 
-/// Whether some module has a dependency whose `group:artifact` holds `name`, such as `lombok` or
+/// Whether some module has a dependency whose `group:artifact` holds one of `names`, such as `lombok` or
 /// `org.springframework.modulith`.
-pub fn declares_dependency(project: &Project, name: &str) -> bool {
-    ask(project, |build| Facts::of(build).has_dependency(name).then_some(())).is_some()
+pub fn declares_dependency(project: &Project, names: &[&str]) -> bool {
+    let declares = |facts: &Facts| names.iter().any(|name| facts.has_dependency(name));
+    ask(project, |build| declares(&Facts::of(build)).then_some(())).is_some()
 }
 
 /// A module as its build files declare it. Paths are root-relative.

@@ -17,7 +17,7 @@ use crate::checks::stated::Stated;
 use crate::policy::{self, Policy, Version};
 use crate::report::{Finding, Position};
 use crate::source::index::Index;
-use crate::workspace::{Checkout, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, Root, env, path, text};
+use crate::workspace::{Checkout, EXTENSIONS_FILE, POLICY_FILE, RULES_FILE, Root, env, files, path, text};
 
 /// A guard file's content, or why it cannot be read.
 pub type Loaded<T> = Result<T, Vec<Finding>>;
@@ -29,6 +29,7 @@ pub struct Project {
     rules: OnceLock<Loaded<Rules>>,
     stated: OnceLock<Option<(Index, Stated)>>,
     deck: OnceLock<Option<index::Deck>>,
+    listed: OnceLock<Vec<String>>,
     services: OnceLock<Vec<(String, Self)>>,
     enclosing: OnceLock<Option<Box<Self>>>,
     /// Whether what last parsed stands in for a broken file. A person's command reports the fault instead.
@@ -49,6 +50,7 @@ impl Project {
             rules,
             stated: OnceLock::new(),
             deck: OnceLock::new(),
+            listed: OnceLock::new(),
             services: OnceLock::new(),
             enclosing: OnceLock::new(),
             is_enforcing: false,
@@ -110,6 +112,17 @@ impl Project {
             Ok(None) => Ok(T::default()),
             Err(cause) => Err(vec![policy::UNREADABLE.at(name, Position::START, format!("cannot be read: {cause}"))]),
         }
+    }
+
+    /// As [`files::list`], but the whole tree is walked only once, so a file that is added later is not among them.
+    pub fn files(&self, folder: &str, wanted: impl Fn(&str) -> bool + Sync) -> anyhow::Result<Vec<String>> {
+        if !folder.is_empty() {
+            return files::list(&self.root, folder, wanted);
+        }
+        if self.listed.get().is_none() {
+            self.listed.set(files::list(&self.root, "", |_| true)?).ok();
+        }
+        Ok(self.listed.get().into_iter().flatten().filter(|file| wanted(file)).cloned().collect())
     }
 
     /// Why the policy or the rules cannot be read.

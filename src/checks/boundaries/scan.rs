@@ -81,9 +81,12 @@ pub fn scan(project: &Project, targets: &[String]) -> Result<Scan> {
 
 /// The project's files, less those of the projects nested in it.
 pub fn own_files(root: &Root) -> Result<Vec<String>> {
-    let mut sources = list(root, &[String::new()])?;
-    take_nested(&mut sources);
-    Ok(sources)
+    files::list(root, "", |_| true).map(without_nested)
+}
+
+pub fn without_nested(mut files: Vec<String>) -> Vec<String> {
+    take_nested(&mut files);
+    files
 }
 
 fn list(root: &Root, targets: &[String]) -> Result<Vec<String>> {

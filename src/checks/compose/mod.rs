@@ -36,7 +36,7 @@ use anyhow::{Result, anyhow};
 
 use crate::project::Project;
 use crate::report::{Finding, words};
-use crate::workspace::{env, files, text};
+use crate::workspace::{env, text};
 pub use check::{check, report};
 use settings::{GATE_FILE, Settings};
 use stack::{Read, Stack, Start};
@@ -114,7 +114,7 @@ fn inspect_changes(project: &Project, changed: &[&str], earlier: Read<'_>) -> Re
 /// `None` if there is no trace of a compose file. This searches the whole tree.
 fn with_survey<T>(project: &Project, work: impl FnOnce(&Survey<'_>) -> T) -> Result<Option<T>> {
     let settings = Settings::of(project);
-    let files = files::list(&project.root, "", |file| survey::wants(&settings, file))?;
+    let files = project.files("", |file| survey::wants(&settings, file))?;
     let read = |file: &str| read(project, file);
     let survey = Survey::new(&files, &read, &settings, |_| true);
     if survey.setups.is_empty() && survey.gaps.is_empty() && survey.passed_over.is_empty() {

@@ -51,7 +51,7 @@ fn is_flyways_place(path: &str) -> bool {
 
 /// Other tools, and people, name their scripts in the same way.
 fn is_read_by_flyway(project: &Project, file: &str) -> bool {
-    is_flyways_place(file) || build::declares_dependency(project, "flyway")
+    is_flyways_place(file) || build::declares_dependency(project, &["flyway"])
 }
 
 /// Flyway takes `1_0` and `01` for `1`.

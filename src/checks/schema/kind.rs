@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::claude::vocabulary::CLIENT;
 use crate::project::Project;
-use crate::workspace::{LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, Root, SETTINGS_FILE, files, glob, path};
+use crate::workspace::{LOCAL_FILE, LOCAL_SETTINGS_FILE, POLICY_FILE, Root, SETTINGS_FILE, glob, path};
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
@@ -178,7 +178,7 @@ pub fn list(project: &Project, paths: &[String]) -> Result<Vec<(String, FileRole
             found.extend(FileRole::of(project, given).or(by_name).map(|kind| (given.clone(), kind)));
             continue;
         }
-        let mut candidates = files::list(root, given, |file| FileRole::of(project, file).is_some())?;
+        let mut candidates = project.files(given, |file| FileRole::of(project, file).is_some())?;
         candidates.extend(even_if_ignored(root).filter(|file| path::is_within(file, given)));
         found.extend(candidates.into_iter().filter_map(|file| FileRole::of(project, &file).map(|kind| (file, kind))));
     }

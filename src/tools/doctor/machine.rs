@@ -7,7 +7,7 @@ use crate::policy::{Policy, Version};
 use crate::project::Project;
 use crate::source::spring::{self, Property};
 use crate::tools::kit;
-use crate::workspace::{POLICY_FILE, Root, env, files, git, text};
+use crate::workspace::{POLICY_FILE, Root, env, git, text};
 
 const FIRST_WITH_VIRTUAL_THREADS: u32 = 21;
 const VIRTUAL: &str = "spring.threads.virtual.enabled";
@@ -92,7 +92,7 @@ fn platform(project: &Project, floor: Option<&str>) -> Option<Line> {
 
 fn virtual_threads(project: &Project, are_expected: bool) -> Option<Line> {
     build::java_version(project).filter(|release| *release >= FIRST_WITH_VIRTUAL_THREADS)?;
-    let configs = files::list(&project.root, "", spring::is_configuration).ok()?;
+    let configs = project.files("", spring::is_configuration).ok()?;
     let documents = |file: &String| spring::parse(file, &text::read(&project.root.dir.join(file)).ok()??).ok();
     let properties: Vec<_> = configs.iter().filter_map(documents).flatten().flat_map(|it| it.properties).collect();
     // A placeholder counts by its default.
@@ -102,9 +102,8 @@ fn virtual_threads(project: &Project, are_expected: bool) -> Option<Line> {
     };
     // A web server keeps the JVM alive with a thread of its own.
     let serves_web = || {
-        let starters: Vec<String> = serde_json::from_str(include_str!("web-starters.json")).unwrap_or_default();
-        !is("spring.main.web-application-type", "none")
-            && starters.iter().any(|it| build::declares_dependency(project, it))
+        let starters: Vec<&str> = serde_json::from_str(include_str!("web-starters.json")).unwrap_or_default();
+        !is("spring.main.web-application-type", "none") && build::declares_dependency(project, &starters)
     };
     let warning = |message: String| vec![THREADS.warning(configs.first().map_or(".", String::as_str), message)];
     Some(match (is(VIRTUAL, "true"), is(KEEP_ALIVE, "true") || serves_web()) {

@@ -29,8 +29,8 @@ pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
             ];
         }
     };
-    let files = match scan::own_files(&project.root) {
-        Ok(files) => files,
+    let files = match project.files("", |_| true) {
+        Ok(files) => scan::without_nested(files),
         Err(cause) => return vec![Line::unchecked(&BOUNDARIES, &cause), Line::unchecked(&VIOLATIONS, &cause)],
     };
     let (reach, mut scan) = rayon::join(|| reach(project, rules, &files), || Scan::of_whole(project, &files));

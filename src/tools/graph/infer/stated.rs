@@ -70,7 +70,7 @@ impl<'a> Stated<'a> {
             root,
             uses_modulith: tests.iter().any(|test| test.uses_modulith)
                 || code.refers_to(MODULITH)
-                || build::declares_dependency(&project, "spring-modulith"),
+                || build::declares_dependency(&project, &["spring-modulith"]),
             architecture_test: tests.iter().find(|test| test.is_about_dependencies).map(|test| test.file),
             modules: build::declared_modules(&project),
         }
