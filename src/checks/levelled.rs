@@ -109,10 +109,12 @@ pub fn added(
 /// The old text need not be parsed if it names none of the `faults`, and nothing in it was renamed.
 fn are_surely_new(faults: &[Fault], before: &str, after: &str) -> bool {
     let is_added = |part: &str| after.contains(part) && !before.contains(part);
-    faults.iter().all(|fault| fault.name.split('.').any(is_added)) && {
-        let kept: HashSet<&str> = words_of(after).collect();
-        words_of(before).all(|word| kept.contains(word))
+    // With these, a name may be several words, and a rename may keep them all.
+    if before.contains(['`', '$']) || !faults.iter().all(|fault| fault.name.split('.').any(is_added)) {
+        return false;
     }
+    let kept: HashSet<&str> = words_of(after).collect();
+    words_of(before).all(|word| kept.contains(word))
 }
 
 fn is_named_in(text: &str, name: &str) -> bool {

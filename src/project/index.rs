@@ -95,11 +95,15 @@ impl Deck {
         &self.cards
     }
 
-    /// Whether the files whose head `counts` are as they were.
+    /// Whether the files whose head `counts`, and those that may state rules, are as they were.
     pub fn is_right_about(&self, root: &Root, counts: impl Fn(&Head) -> bool) -> bool {
-        let asked = self.cards.iter().filter(|card| counts(&card.head));
+        let asked = self.cards.iter().filter(|card| counts(&card.head) || always_counts(&card.path, &card.head));
         are_unchanged(root, asked.map(|card| (card.path.as_str(), card.stamp)))
     }
+}
+
+fn always_counts(path: &str, head: &Head) -> bool {
+    head.may_state_rules || path.ends_with("/package-info.java")
 }
 
 /// A file without a stamp has just been read.
@@ -122,9 +126,7 @@ impl Glance {
 
     /// Whether what has been asked of the index, and the files that may state rules, are as they were.
     pub fn was_right(&self, root: &Root) -> bool {
-        let counts = |file: &Indexed| {
-            file.was_consulted() || file.head.may_state_rules || file.path.ends_with("/package-info.java")
-        };
+        let counts = |file: &Indexed| file.was_consulted() || always_counts(&file.path, &file.head);
         let asked = self.index.files().iter().zip(&self.trusted).filter(|(file, _)| counts(file));
         are_unchanged(root, asked.map(|(file, stamp)| (file.path.as_str(), *stamp)))
     }

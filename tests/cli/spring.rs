@@ -40,6 +40,19 @@ fn a_self_call_is_judged_by_the_configuration_as_it_is_now_at_every_checkpoint()
 }
 
 #[test]
+fn a_switch_that_is_saved_in_place_into_a_modulith_application_counts() {
+    let application = |marks: &str| format!("package com.acme.app;\n@Modulith {marks} class Config {{}}\n");
+    let shop = Scratch::shop(&[(CONFIG, &application(""))]);
+    let host = shop.host();
+    host.prompt("Go");
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    let propose = || host.propose("Write", &json!({"file_path": shop.path(BILLING), "content": SELF_CALL}));
+    propose().passes();
+    shop.write(CONFIG, &application("@EnableAsync"));
+    propose().refuses("proxy-self-call");
+}
+
+#[test]
 fn the_gate_looks_for_them_only_if_the_policy_asks() {
     let shop = healthy();
     shop.write(BILLING, &SELF_CALL.replace("@Async void", "@Async private void"));

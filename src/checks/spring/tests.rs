@@ -157,6 +157,9 @@ fn an_old_fault_stays_old_when_it_moves_or_is_renamed_and_hides_no_new_one() {
     ] {
         assert_eq!(codes(FILE, Some(&old), &class(members), ENABLING), expected, "{members}");
     }
+    let quoted = |name: &str| format!("{IMPORTS}class Billing {{\n@Transactional\nprivate fun `{name}`() {{}}\n}}\n");
+    assert_eq!(codes(KOTLIN_FILE, None, &quoted("save order now"), ENABLING), "proxy-unreachable");
+    assert_eq!(codes(KOTLIN_FILE, Some(&quoted("save order")), &quoted("save order now"), ENABLING), "");
 }
 
 #[test]
