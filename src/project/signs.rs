@@ -4,9 +4,6 @@ use super::Project;
 use super::index::{self, Deck};
 use crate::source::index::may_say;
 
-/// A file that is saved in place may gain such a word unseen. These are the files that do.
-const CONFIGURING: [&str; 2] = ["Configuration", "SpringBootApplication"];
-
 impl Project {
     pub fn sources_that_may_say(&self, word: &str) -> Vec<String> {
         let is_candidate = may_say(word);
@@ -18,8 +15,9 @@ impl Project {
     }
 
     fn quickest_deck(&self) -> Option<Deck> {
-        let signs = CONFIGURING.map(may_say);
-        let is_right = |deck: &Deck| deck.is_right_about(&self.root, |head| signs.iter().any(|sign| sign(head)));
+        // A file that is saved in place may gain such a word unseen. Configurations do, and the application's class,
+        // which always counts.
+        let is_right = |deck: &Deck| deck.is_right_about(&self.root, may_say("Configuration"));
         let glanced = index::glanced_deck(&self.root).ok().flatten().filter(is_right);
         glanced.or_else(|| index::whole_deck(&self.root).ok())
     }

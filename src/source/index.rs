@@ -16,7 +16,7 @@ const DECLARING: [&str; 6] =
     ["ApplicationModule", "ApplicationModules", "NamedInterface", "Modulith", "Modulithic", "SpringBootApplication"];
 
 /// The words that can be looked for without loading a summary. At most 32.
-const SIGNS: &str = "Configuration SpringBootApplication ASPECTJ EnableLoadTimeWeaving EnableAsync EnableCaching EnableRetry \
+const SIGNS: &str = "Configuration ASPECTJ EnableLoadTimeWeaving EnableAsync EnableCaching EnableRetry \
     EnableResilientMethods EnableScheduling EnableMethodSecurity EnableGlobalMethodSecurity EnableReactiveMethodSecurity \
     Async Scheduled Cacheable PreAuthorize PathVariable RestClientCustomizer RestTemplateCustomizer";
 

@@ -8,7 +8,7 @@ use crate::policy::levels::Level;
 use crate::project::Project;
 use crate::report::{Refusal, Verdict};
 use crate::source::spring;
-use crate::workspace::{branches, files, git, ignored, path, text};
+use crate::workspace::{branches, git, ignored, path, text};
 
 static DUPLICATE: Kind =
     Kind::new("migration-duplicate", "Two migrations have one version.", |it| it.migration_duplicate);
@@ -101,7 +101,7 @@ fn names_locations(project: &Project) -> bool {
         let mut properties = spring::parse(file, &text).into_iter().flatten().flat_map(|it| it.properties);
         properties.any(|it| it.list_name().ends_with("flyway.locations"))
     };
-    files::list(&project.root, "", spring::is_configuration).is_ok_and(|all| all.iter().any(sets_them))
+    project.files("", spring::is_configuration).is_ok_and(|all| all.iter().any(sets_them))
 }
 
 /// `beside` are changes that are made with it.

@@ -6,7 +6,6 @@ use super::surroundings::{Surroundings, is_main_source};
 use crate::build::removed::{Removals, Removed};
 use crate::checks::levelled::{Fault, Kind};
 use crate::source::spring::{self, Property, canonical};
-use crate::workspace::files;
 
 static REMOVED: Kind =
     Kind::new("property-removed", "Spring Boot no longer reads a property.", |it| it.property_removed);
@@ -70,6 +69,6 @@ fn names_read(around: &Surroundings<'_>, own_text: &str) -> Vec<String> {
         let used = if is_main_source(file) || is_log_setup { &openings[..] } else { &openings[..1] };
         used.iter().flat_map(|opening| after(&text, opening)).collect::<Vec<_>>()
     };
-    let files = files::list(&around.project.root, "", may_read).unwrap_or_default();
+    let files = around.project.files("", may_read).unwrap_or_default();
     files.par_iter().flat_map_iter(in_file).chain(after(own_text, "${")).collect()
 }

@@ -15,7 +15,7 @@ use crate::project::Project;
 use crate::report::{Check, Finding, Position, Severity};
 use crate::source::exemptions::MARK;
 use crate::source::spring::is_configuration;
-use crate::workspace::{files, path, text};
+use crate::workspace::{path, text};
 
 static UNCHECKED: Check = Check {
     code: "spring-unchecked",
@@ -28,15 +28,14 @@ static UNCHECKED: Check = Check {
 pub fn scan(project: &Project, places: &[String]) -> Result<(Vec<Finding>, usize)> {
     let (root, levels) = (&project.root, &project.policy_in_force().levels);
     let is_judged = |file: &str| is_main_source(file) || is_configuration(file) || migrations::is_versioned(file);
-    let mut chosen =
-        places.iter().map(|place| files::list(root, place, is_judged)).collect::<Result<Vec<_>>>()?.concat();
+    let mut chosen = places.iter().map(|place| project.files(place, is_judged)).collect::<Result<Vec<_>>>()?.concat();
     chosen.retain(|file| !project.own_services().any(|(folder, _)| path::is_within(file, folder)));
     chosen.sort_unstable();
     chosen.dedup();
     // Building the index would take longer than all the rest, and CI has none.
     let read = |file: String| Some((text::read(&root.dir.join(&file)).ok()??, file));
     let sources = LazyLock::new(|| {
-        files::list(root, "", is_main_source).unwrap_or_default().into_iter().filter_map(read).collect::<Vec<_>>()
+        project.files("", is_main_source).unwrap_or_default().into_iter().filter_map(read).collect::<Vec<_>>()
     });
     let known = Mutex::new(HashMap::<String, Vec<String>>::new());
     let finder = |word: &str| {

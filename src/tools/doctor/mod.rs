@@ -56,7 +56,7 @@ fn of_tree(project: &Project, policy: &Policy) -> Vec<Line> {
             Err(cause) => Line::unchecked(&label::SPRING, cause),
         });
     }
-    lines.extend(references::lines(&project.root, policy));
+    lines.extend(references::lines(project, policy));
     lines
 }
 

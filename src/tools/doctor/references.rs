@@ -10,13 +10,14 @@ use super::Line;
 use super::label::{BACKLOG, INSTRUCTIONS, Label, USE_CASES};
 use crate::policy::Policy;
 use crate::policy::doctor::References;
+use crate::project::Project;
 use crate::report::{Finding, Position, words};
-use crate::workspace::{Root, files, glob, path, text};
+use crate::workspace::{Root, glob, path, text};
 
 const EXTENSIONS: [&str; 6] = [".md", ".java", ".kt", ".yml", ".yaml", ".sql"];
 
-pub fn lines(root: &Root, policy: &Policy) -> Vec<Line> {
-    let settings = &policy.doctor;
+pub fn lines(project: &Project, policy: &Policy) -> Vec<Line> {
+    let (root, settings) = (&project.root, &policy.doctor);
     let folder = settings.uc_references.root.as_deref().unwrap_or(&policy.guard.use_cases_dir).trim_end_matches('/');
     let backlog = settings.bl_references.root.as_deref().unwrap_or(folder);
     let backlog = if root.dir.join(backlog).is_dir() { path::join(backlog, "BACKLOG.md") } else { backlog.to_owned() };
@@ -24,12 +25,12 @@ pub fn lines(root: &Root, policy: &Policy) -> Vec<Line> {
         let usual = format!(r"{}/UC-\d+-[a-z0-9]+(?:-[a-z0-9]+)*", regex_lite::escape(folder));
         let pattern = Regex::new(settings.uc_references.pattern.as_deref().unwrap_or(&usual))?;
         let exists = |cited: &str| root.dir.join(cited).exists() || root.dir.join(folder).join(cited).exists();
-        dangling(&USE_CASES, root, &settings.uc_references, &pattern, exists)
+        dangling(&USE_CASES, project, &settings.uc_references, &pattern, exists)
     });
     let items = text::read(&root.dir.join(&backlog)).ok().flatten().map(|backlog| {
         let pattern = Regex::new(settings.bl_references.pattern.as_deref().unwrap_or(r"\bBL-\d+\b"))?;
         let known: BTreeSet<&str> = pattern.find_iter(&backlog).map(|found| found.as_str()).collect();
-        dangling(&BACKLOG, root, &settings.bl_references, &pattern, |cited| known.contains(cited))
+        dangling(&BACKLOG, project, &settings.bl_references, &pattern, |cited| known.contains(cited))
     });
     let checked = [(&USE_CASES, use_cases), (&BACKLOG, items)].into_iter();
     let lines = checked.filter_map(|(label, line)| Some(line?.unwrap_or_else(|cause| Line::unchecked(label, cause))));
@@ -38,7 +39,7 @@ pub fn lines(root: &Root, policy: &Policy) -> Vec<Line> {
 
 fn dangling(
     label: &'static Label,
-    root: &Root,
+    project: &Project,
     settings: &References,
     pattern: &Regex,
     exists: impl Fn(&str) -> bool + Sync,
@@ -50,9 +51,9 @@ fn dangling(
         };
         has_ending && !path::is_within(file, ".claude") && !glob::list_covers(&settings.exempt_paths, file)
     };
-    let files = files::list(root, "", is_searched)?;
+    let files = project.files("", is_searched)?;
     let in_file = |file: &String| {
-        let text = text::read(&root.dir.join(file)).ok().flatten().unwrap_or_default();
+        let text = text::read(&project.root.dir.join(file)).ok().flatten().unwrap_or_default();
         let broken = pattern.find_iter(&text).filter(|cited| !exists(cited.as_str()));
         let finding = |cited: regex_lite::Match<'_>| Finding {
             position: Position::of_offset(&text, cited.start()),
